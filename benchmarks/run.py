@@ -13,7 +13,7 @@ from joblib import cpu_count
 from measuring import verdict, watched
 from peers import against_peers, recommenders
 
-from matchlab.files import write_atomically
+from matchlab._core.files import write_atomically
 from matchlab.reporting.catalogue import STUDIES
 from matchlab.reporting.results import markdown_table
 from matchlab.reporting.runs import read_run

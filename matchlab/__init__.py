@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 # Each public name loads its module on first use, so that `import matchlab` stays light.
 # The imports below say the same to type checkers and editors.
 if TYPE_CHECKING:
+    from matchlab._core.files import OutputFolder as OutputFolder
     from matchlab.auditing.result import Audit as Audit
     from matchlab.auditing.running import audit as audit
     from matchlab.data.loading import load as load
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
     from matchlab.evaluation.skill import skill_scores as skill_scores
     from matchlab.evaluation.skill import threshold_curve as threshold_curve
     from matchlab.evaluation.splitting import DateSplit as DateSplit
-    from matchlab.files import OutputFolder as OutputFolder
     from matchlab.models.campaign import Campaign as Campaign
     from matchlab.models.embeddings import ModelUnavailableError as ModelUnavailableError
     from matchlab.models.embeddings import SentenceEmbedder as SentenceEmbedder
@@ -102,7 +102,7 @@ _MODULES = {
     "evaluation.profit": ["adjust_mailing_rate", "correct_prior", "gain_curve", "profit_curve"],
     "evaluation.skill": ["choose_threshold", "skill_scores", "threshold_curve"],
     "evaluation.splitting": ["DateSplit"],
-    "files": ["OutputFolder"],
+    "_core.files": ["OutputFolder"],
     "models.campaign": ["Campaign"],
     "models.embeddings": ["ModelUnavailableError", "SentenceEmbedder"],
     "models.encoding": ["TableEncoder"],

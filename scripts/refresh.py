@@ -11,7 +11,7 @@ from typing import Any
 
 from claims_figure import claims_figure
 
-from matchlab.files import write_atomically
+from matchlab._core.files import write_atomically
 from matchlab.reporting.ledger import collect_claims
 from matchlab.reporting.results import headline_table, results_page
 from matchlab.reporting.running import notebook_text, read_notebook, run_notebook

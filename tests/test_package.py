@@ -12,7 +12,7 @@ import matchlab
 
 PACKAGE = Path(matchlab.__file__).parent
 LAYERS = [
-    "files",
+    "_core",
     "tables",
     "data",
     "evaluation",

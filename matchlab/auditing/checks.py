@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._core.inputs import Integers
 from .columns import Column
 from matchlab.auditing.giveaways import (
     Giveaway,
@@ -29,7 +30,6 @@ from .repeats import entity_candidates, find_copies, find_mirror, has_fingerprin
 from .scores import Score
 from .splits import groups_of, join_groups
 from .trials import NoFoldsError, Trials
-from ..evaluation.inputs import Integers
 
 # %% ../../nbs/api/auditing/checks.ipynb #7275f6c4
 def _named(names: Iterable[Hashable]) -> str:

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from ..evaluation.inputs import Floats, Integers
+from .._core.inputs import Floats, Integers
 from ..models.encoding import as_figures, holds_figures
 from ..tables.cells import type_columns
 

@@ -16,8 +16,8 @@ import pandas as pd
 from scipy.stats import chi2
 from sklearn.feature_extraction.text import CountVectorizer
 
+from .._core.inputs import Flags
 from .columns import Column
-from ..evaluation.inputs import Flags
 
 # %% ../../nbs/api/auditing/giveaways.ipynb #711c05cb
 @dataclass(frozen=True)

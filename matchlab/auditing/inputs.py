@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._core.columns import find_column
+from .._core.inputs import Flags, Integers, positive_class, two_classes
 from .columns import Column, as_column, row_codes
-from ..evaluation.inputs import Flags, Integers, positive_class, two_classes
 from ..models.encoding import as_words
-from ..tables.columns import find_column
 from ..tables.grids import check_size
 from ..tables.times import as_times
 

@@ -15,9 +15,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from .._core.inputs import Flags
 from .columns import Column
 from .giveaways import Giveaway, looks_natural, lookup_agreement, range_agreement
-from ..evaluation.inputs import Flags
 
 # %% ../../nbs/api/auditing/pairs.ipynb #01a05714
 def _counts(values: Any, y: Flags) -> tuple[Any, Any]:

@@ -16,8 +16,8 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import LogisticRegression
 from xgboost import XGBClassifier
 
+from .._core.inputs import Flags, Floats, Integers
 from .columns import Column
-from ..evaluation.inputs import Flags, Floats, Integers
 
 # %% ../../nbs/api/auditing/quick.ipynb #b0578db2
 def normal_scores(column: Column) -> Floats:

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import chi2
 
+from .._core.inputs import Flags, Integers
 from .columns import Column, row_codes
-from ..evaluation.inputs import Flags, Integers
 
 # %% ../../nbs/api/auditing/repeats.ipynb #42a61be6
 @dataclass(frozen=True, eq=False)

@@ -16,10 +16,10 @@ from typing import Any
 
 import pandas as pd
 
+from .._core.files import write_new
+from .._core.inputs import Flags, Integers
 from .splits import SoundSplit
-from ..evaluation.inputs import Flags, Integers
 from ..evaluation.intervals import Interval
-from ..files import write_new
 from ..reporting.templates import render
 
 # %% ../../nbs/api/auditing/result.ipynb #2c7a7da9

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.stats import rankdata, t
 
-from ..evaluation.inputs import Flags, Floats, Integers
+from .._core.inputs import Flags, Floats, Integers
 from ..evaluation.intervals import Interval
 
 # %% ../../nbs/api/auditing/scores.ipynb #0a3da369

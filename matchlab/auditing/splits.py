@@ -15,8 +15,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import BaseCrossValidator
 
+from .._core.inputs import Flags, Integers
 from .columns import Column
-from ..evaluation.inputs import Flags, Integers
 
 # %% ../../nbs/api/auditing/splits.ipynb #ca10e21d
 Folds = list[tuple[Integers, Integers]]

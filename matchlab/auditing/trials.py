@@ -17,11 +17,11 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
+from .._core.inputs import Flags, Floats, Integers
 from .inputs import Table
 from .quick import encode, quick_scores
 from .scores import Score, auc_influence
 from .splits import forward_folds, grouped_folds, with_both_classes
-from ..evaluation.inputs import Flags, Floats, Integers
 from ..models.encoding import TableEncoder
 
 # %% ../../nbs/api/auditing/trials.ipynb #465d04a1

@@ -11,8 +11,8 @@ from typing import Annotated, Any
 
 import typer
 
+from .._core.files import require_new
 from .errors import plain_errors
-from ..files import require_new
 from ..tables.reading import read_table
 
 # %% ../../nbs/api/commands/auditing.ipynb #0669b17e

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
+from .._core.columns import respell
 from .fetching import DataUnavailableError, fetch
 from .simulators.apply_rate import simulate_apply_rate
 from .simulators.charity import simulate_charity
@@ -25,7 +26,6 @@ from matchlab.data.simulators.shark_tank import (
 )
 from .simulators.speed_dating import simulate_speed_dating
 from .sources import Source, find_source, has_pinned_values
-from ..tables.columns import respell
 from ..tables.reading import read_table
 
 # %% ../../nbs/api/data/loading.ipynb #19053a88

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
+from .._core.columns import name_key
 from .locations import project_file
-from ..tables.columns import name_key
 
 # %% ../../nbs/api/data/sources.ipynb #f5fcafc7
 @dataclass(frozen=True)

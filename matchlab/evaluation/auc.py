@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .inputs import Flags, Floats, Integers, as_numbers, as_outcomes
+from .._core.inputs import Flags, Floats, Integers, as_numbers, as_outcomes
 from matchlab.evaluation.intervals import (
     Interval,
     group_codes,

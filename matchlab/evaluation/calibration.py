@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import beta
 
-from .inputs import Flags, Floats, as_numbers, as_outcomes
+from .._core.inputs import Flags, Floats, as_numbers, as_outcomes
 
 # %% ../../nbs/api/evaluation/calibration.ipynb #66dd1051
 def _checked(y_true: Any, y_prob: Any, pos_label: Any) -> tuple[Flags, Floats]:

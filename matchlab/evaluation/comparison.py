@@ -25,7 +25,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import _safe_indexing, get_tags
 from tqdm.auto import tqdm
 
-from .inputs import Floats, Integers, as_vector, two_classes
+from .._core.inputs import Floats, Integers, as_vector, two_classes
 from .intervals import Interval, group_codes, interval_table
 
 # %% ../../nbs/api/evaluation/comparison.ipynb #faeade4e

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import sem, t
 
-from .inputs import Floats, as_numbers
+from .._core.inputs import Floats, as_numbers
 from .intervals import Interval
 
 # %% ../../nbs/api/evaluation/errors.ipynb #660a1e15

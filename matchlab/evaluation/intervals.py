@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from .inputs import Floats, Integers, as_numbers, as_outcomes, as_vector
+from .._core.inputs import Floats, Integers, as_numbers, as_outcomes, as_vector
 from .skill import SCORES, scores_from_counts, skill_scores
 
 # %% ../../nbs/api/evaluation/intervals.ipynb #07d3cc59

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .inputs import as_numbers, as_outcomes
+from .._core.inputs import as_numbers, as_outcomes
 
 # %% ../../nbs/api/evaluation/profit.ipynb #59411b36
 def profit_curve(

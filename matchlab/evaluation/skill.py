@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from matchlab.evaluation.inputs import (
+from matchlab._core.inputs import (
     Floats,
     Integers,
     as_numbers,

@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 
-from .inputs import Integers
-from ..tables.columns import find_column
+from .._core.columns import find_column
+from .._core.inputs import Integers
 from ..tables.times import as_times
 
 # %% ../../nbs/api/evaluation/splitting.ipynb #ddd70a2a

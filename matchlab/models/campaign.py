@@ -21,7 +21,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import threadpool_limits
 
-from ..evaluation.inputs import Flags, Floats, as_numbers, as_outcomes
+from .._core.inputs import Flags, Floats, as_numbers, as_outcomes
 from ..evaluation.profit import correct_prior
 from .encoding import TableEncoder, as_figures, holds_figures
 

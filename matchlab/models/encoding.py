@@ -14,8 +14,8 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timed
 from scipy.special import ndtri
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ..evaluation.inputs import Floats
-from ..tables.columns import respell
+from .._core.columns import respell
+from .._core.inputs import Floats
 
 # %% ../../nbs/api/models/encoding.ipynb #6adb6219
 def as_figures(column: pd.Series) -> "pd.Series[float]":

@@ -16,7 +16,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from ..evaluation.inputs import as_vector
+from .._core.inputs import as_vector
 from .backend import keras_and_tensorflow
 from .text import as_texts, words_of
 

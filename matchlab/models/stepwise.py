@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ..evaluation.inputs import Floats
+from .._core.inputs import Floats
 
 # %% ../../nbs/api/models/stepwise.ipynb #ea87a732
 @dataclass(frozen=True)

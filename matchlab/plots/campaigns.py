@@ -12,7 +12,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from ..evaluation.inputs import as_outcomes
+from .._core.inputs import as_outcomes
 from ..evaluation.profit import gain_curve, profit_curve
 from .scores import named_scores
 from .theme import GREY, axes_or_new, draw_baseline

@@ -14,7 +14,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from ..evaluation.inputs import Floats
+from .._core.inputs import Floats
 from .theme import GREY, axes_or_new
 from ..tables.messages import MessageGraph
 

@@ -13,7 +13,7 @@ from implicit.cpu.als import AlternatingLeastSquares
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from ..evaluation.inputs import Floats, Integers
+from .._core.inputs import Floats, Integers
 from .base import Recommender
 
 # %% ../../nbs/api/recommending/als.ipynb #5e179cda

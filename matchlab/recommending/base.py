@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from ..evaluation.inputs import Flags, Floats, Integers
+from .._core.inputs import Flags, Floats, Integers
 from .eligibility import eligibility, tidy_users
 from ..tables.messages import message_graph
 

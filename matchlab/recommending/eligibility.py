@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..evaluation.inputs import Flags, Integers
-from ..tables.columns import name_key, respell
+from .._core.columns import name_key, respell
+from .._core.inputs import Flags, Integers
 from ..tables.messages import exact_ids
 
 # %% ../../nbs/api/recommending/eligibility.ipynb #e1e1f690

@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_range_finder
 
-from ..evaluation.inputs import Floats, Integers
+from .._core.inputs import Floats, Integers
 from .als import factorise
 from .base import places_in_runs
 from .rules import normalised

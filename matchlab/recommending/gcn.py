@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from ..evaluation.inputs import Floats, Integers
+from .._core.inputs import Floats, Integers
 from ..models.backend import keras_and_tensorflow
 from ..models.encoding import TableEncoder
 from .base import Recommender

@@ -14,7 +14,7 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from xgboost import XGBClassifier
 
-from ..evaluation.inputs import Flags, Floats, Integers
+from .._core.inputs import Flags, Floats, Integers
 from .base import Pairs, Recommender
 from .features import Snapshot, strongest
 from ..tables.messages import MessageGraph

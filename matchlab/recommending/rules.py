@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..evaluation.inputs import Floats, Integers
+from .._core.inputs import Floats, Integers
 from .base import Recommender
 from ..tables.messages import MessageGraph
 

@@ -9,8 +9,8 @@ __all__ = ['STUDIES', 'Study', 'find_study']
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._core.columns import name_key
 from ..data.locations import project_file
-from ..tables.columns import name_key
 
 # %% ../../nbs/api/reporting/catalogue.ipynb #30726327
 @dataclass(frozen=True)

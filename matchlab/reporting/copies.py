@@ -10,12 +10,12 @@ import ast
 from pathlib import Path
 from typing import Any
 
+from .._core.columns import name_key
+from .._core.files import require_new, write_new
 from ..data.locations import project_file
-from ..files import require_new, write_new
 from .catalogue import STUDIES
 from .directives import for_readers
 from .running import notebook_text, read_notebook
-from ..tables.columns import name_key
 
 # %% ../../nbs/api/reporting/copies.ipynb #ef03bb24
 def without_assertions(code: str) -> str:

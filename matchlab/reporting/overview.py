@@ -9,7 +9,7 @@ __all__ = ['positions', 'write_overview']
 from collections import Counter
 from pathlib import Path
 
-from ..files import OutputFolder
+from .._core.files import OutputFolder
 from .catalogue import STUDIES
 from .ledger import Claim, claims_table, format_figure, format_honest
 from .runs import read_run

@@ -17,7 +17,7 @@ from urllib.parse import unquote
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from ..files import require_new, write_new
+from .._core.files import require_new, write_new
 from .directives import for_readers
 from .documents import Document
 from .formulas import draw_formula_outputs, draw_formulas

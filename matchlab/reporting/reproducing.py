@@ -18,9 +18,9 @@ from typing import Any
 from joblib import cpu_count
 from tqdm import tqdm
 
+from .._core.files import OutputFolder
 from ..data.fetching import DataUnavailableError, fetch
 from ..data.sources import find_source
-from ..files import OutputFolder
 from .catalogue import Study
 from .ledger import collect_claims
 from .pages import notebook_page

@@ -10,7 +10,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ..files import write_atomically
+from .._core.files import write_atomically
 from .ledger import Claim
 from .running import Failure
 

@@ -15,8 +15,8 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, SplineTransformer, StandardScaler
 
+from .._core.columns import respell
 from ..evaluation.profit import profit_curve
-from ..tables.columns import respell
 
 # %% ../../nbs/studies/charity/1_reproduce.ipynb #0382a762
 COST, GIFT = 2.0, 14.5

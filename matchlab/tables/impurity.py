@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from scipy.stats import entropy
 
-from .columns import find_column
+from .._core.columns import find_column
 
 # %% ../../nbs/api/tables/impurity.ipynb #f968274e
 def _levels(column: pd.Series, bins: int) -> "np.ndarray[Any, Any]":

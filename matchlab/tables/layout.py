@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .columns import name_key
+from .._core.columns import name_key
 from .grids import SAMPLE_ROWS
 
 # %% ../../nbs/api/tables/layout.ipynb #c84d934c

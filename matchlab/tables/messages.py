@@ -14,7 +14,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 from scipy import sparse
 
-from .columns import respell
+from .._core.columns import respell
 from .times import as_times
 
 # %% ../../nbs/api/tables/messages.ipynb #663dbe25
