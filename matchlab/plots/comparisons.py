@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..evaluation.comparison import Comparison
-from .theme import GREY, RED, axes_or_new
+from .theme import GREY, RED, axes_or_new, name_rows
 
 # %% ../../nbs/api/plots/comparisons.ipynb #9b8f1880
 def plot_permutations(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
@@ -31,7 +31,7 @@ def plot_permutations(comparison: Comparison, *, ax: Axes | None = None) -> Axes
         label="shuffled labels",
     )
     ax.plot(real.to_numpy(), rows, "D", color=RED, label="real labels")
-    ax.set_yticks(rows, real.index)
+    name_rows(ax, real.index)
     ax.set(ylim=(len(real) - 0.5, -0.5), xlabel="cross-validated score")
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax

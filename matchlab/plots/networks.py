@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_USERS', 'network_layout', 'plot_network']
 
-# %% ../../nbs/api/plots/networks.ipynb #963a1021
+# %% ../../nbs/api/plots/networks.ipynb #e37626b8
 from typing import Any
 
 import networkx as nx
@@ -15,10 +15,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from .._core.inputs import Floats
-from .theme import GREY, axes_or_new
+from .theme import GREY, axes_or_new, draw_legend
 from ..tables.messages import MessageGraph
 
-# %% ../../nbs/api/plots/networks.ipynb #433cf1de
+# %% ../../nbs/api/plots/networks.ipynb #c688c47e
 MAX_USERS = 3000
 
 
@@ -77,7 +77,7 @@ def plot_network(
         )
     )
     sizes = 4 + 800 / len(points) + 1.2 * graph.contacts.sum(axis=1)
-    for label, members in labels.groupby(labels).indices.items():
+    dots = [
         ax.scatter(
             points[members, 0],
             points[members, 1],
@@ -87,8 +87,11 @@ def plot_network(
             edgecolors="white",
             zorder=2,
         )
+        for label, members in labels.groupby(labels).indices.items()
+    ]
     ax.set_box_aspect(1)
     ax.set_axis_off()
-    for handle in ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0.02), ncols=4).legend_handles:
+    legend = draw_legend(ax, dots, loc="upper center", bbox_to_anchor=(0.5, 0.02), ncols=4)
+    for handle in legend.legend_handles:
         handle.set(sizes=[30])  # type: ignore[union-attr]
     return ax

@@ -5,18 +5,19 @@
 # %% auto #0
 __all__ = ['plot_missing', 'plot_impurity']
 
-# %% ../../nbs/api/plots/tables.ipynb #00dca222
+# %% ../../nbs/api/plots/tables.ipynb #78403f68
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from .theme import BLUE, axes_or_new
+from .theme import BLUE, axes_or_new, name_rows
 
-# %% ../../nbs/api/plots/tables.ipynb #2eaac757
+# %% ../../nbs/api/plots/tables.ipynb #9a4cdda0
 def _bars(values: pd.Series, ax: Axes | None) -> Axes:
     ax = axes_or_new(ax, bars=max(len(values) * 3 // 4, 1))
     values = values.sort_values(kind="stable")
-    ax.barh([str(name) for name in values.index], values, color=BLUE)
+    ax.barh(range(len(values)), values, color=BLUE)
+    name_rows(ax, values.index)
     ax.grid(axis="y", visible=False)
     ax.margins(y=0.02)
     return ax
