@@ -38,10 +38,10 @@ if TYPE_CHECKING:
     from matchlab.evaluation.skill import threshold_curve as threshold_curve
     from matchlab.evaluation.splitting import DateSplit as DateSplit
     from matchlab.models.campaign import Campaign as Campaign
-    from matchlab.models.embeddings import ModelUnavailableError as ModelUnavailableError
     from matchlab.models.embeddings import SentenceEmbedder as SentenceEmbedder
     from matchlab.models.encoding import TableEncoder as TableEncoder
     from matchlab.models.lstm import LSTMClassifier as LSTMClassifier
+    from matchlab.models.pretrained import ModelUnavailableError as ModelUnavailableError
     from matchlab.models.stepwise import StepwiseTerms as StepwiseTerms
     from matchlab.models.svm import ApproximateSVC as ApproximateSVC
     from matchlab.models.text import TextCleaner as TextCleaner
@@ -104,7 +104,8 @@ _MODULES = {
     "evaluation.splitting": ["DateSplit"],
     "_core.files": ["OutputFolder"],
     "models.campaign": ["Campaign"],
-    "models.embeddings": ["ModelUnavailableError", "SentenceEmbedder"],
+    "models.embeddings": ["SentenceEmbedder"],
+    "models.pretrained": ["ModelUnavailableError"],
     "models.encoding": ["TableEncoder"],
     "models.lstm": ["LSTMClassifier"],
     "models.stepwise": ["StepwiseTerms"],

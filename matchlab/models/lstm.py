@@ -12,16 +12,18 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.inputs import as_vector
+from .._core.rows import line_up
 from .backend import keras_and_tensorflow
+from .classifiers import Classifier
 from .text import as_texts, words_of
 
 # %% ../../nbs/api/models/lstm.ipynb #756c7e5a
-class LSTMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class LSTMClassifier(Classifier):
     """Classify texts by their first `max_length` words.
 
     The vocabulary is learnt in `fit`, and later words that it lacks share one vector. Word vectors
@@ -56,6 +58,7 @@ class LSTMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, validation_data: tuple[Any, Any] | None = None) -> Self:
         """Train. With `validation_data`, `history_` holds both accuracies after each epoch."""
+        X, y = line_up(X=X, y=y)
         texts = as_texts(X)
         y = as_vector(y, "y", length=len(texts))
         check_classification_targets(y)
@@ -70,7 +73,8 @@ class LSTMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.network_ = self._build(inputs, rng)
         watched = {}
         if validation_data is not None:
-            held_out = self._encode(as_texts(validation_data[0])), np.asarray(validation_data[1])
+            X_held, y_held = line_up(texts=validation_data[0], labels=validation_data[1])
+            held_out = self._encode(as_texts(X_held)), as_vector(y_held, "validation_data[1]")
             watched = {"training": (inputs, y), "validation": held_out}
         history = []
         for _ in range(self.epochs):
@@ -94,6 +98,11 @@ class LSTMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The likeliest class."""
         chances = self.predict_proba(X)
         return self.classes_[chances.argmax(axis=1)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
 
     def _chances(self, inputs: Any) -> Any:
         batches = np.array_split(inputs, len(inputs) // 512 + 1)

@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['Term', 'StepwiseTerms']
 
-# %% ../../nbs/api/models/stepwise.ipynb #4ef79647
+# %% ../../nbs/api/models/stepwise.ipynb #c8a0648c
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._core.inputs import Floats
+from .._core.rows import line_up
 
 # %% ../../nbs/api/models/stepwise.ipynb #ea87a732
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def _search(table: Floats, y: Floats, prices: Floats, binary: bool, max_terms: i
             chosen.append(int(gain.argmax()))
     return sorted(chosen)
 
-# %% ../../nbs/api/models/stepwise.ipynb #7450ca7b
+# %% ../../nbs/api/models/stepwise.ipynb #4bf0a708
 class StepwiseTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Choose lines, logs, steps and bends of the columns, for a linear or logistic model to follow.
 
@@ -115,8 +116,10 @@ class StepwiseTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Search for terms, and keep them in `terms_`."""
-        X, y = validate_data(self, X, y, dtype=np.float64)
+        X, y = validate_data(self, *line_up(X=X, y=y), dtype=np.float64)
         levels, codes = np.unique(y, return_inverse=True)
+        if len(levels) > 2 and isinstance(levels[0], str):
+            raise ValueError(f"`y` has {len(levels)} classes. Give two classes, or numbers.")
         target = codes.astype(float) if len(levels) <= 2 else (y.astype(float) - y.mean()) / y.std()
         terms = _candidates(X, self.n_cuts) or [Term(0, "step", np.inf)]
         if len(terms) * len(X) > 1e8:
@@ -139,9 +142,7 @@ class StepwiseTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """The terms as formulas."""
-        check_is_fitted(self)
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(self.n_features_in_)])
-        names = names if input_features is None else input_features
+        names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         return np.array([term.label(names[term.column]) for term in self.terms_], dtype=object)
 
     def __sklearn_tags__(self) -> Tags:

@@ -5,12 +5,11 @@
 # %% auto #0
 __all__ = ['ApproximateSVC']
 
-# %% ../../nbs/api/models/svm.ipynb #11645330
+# %% ../../nbs/api/models/svm.ipynb #fc4f4230
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import SGDClassifier
 from sklearn.utils import check_random_state, gen_batches
@@ -18,11 +17,24 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-# %% ../../nbs/api/models/svm.ipynb #9b9f2a5b
+from .._core.rows import line_up
+from .classifiers import Classifier
+
+# %% ../../nbs/api/models/svm.ipynb #b0bbc315
+def _gamma(gamma: float | str, X: Any) -> float:
+    if gamma == "scale":
+        return float(1 / (X.shape[1] * X.var() or 1))
+    if gamma == "auto":
+        return float(1 / X.shape[1])
+    if isinstance(gamma, str) or not gamma >= 0:
+        raise ValueError(f"`gamma` must be 'scale', 'auto' or a number from 0, not {gamma!r}.")
+    return gamma
+
+# %% ../../nbs/api/models/svm.ipynb #a3b963fc
 _BATCH = 20_000
 
 
-class ApproximateSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class ApproximateSVC(Classifier):
     """A two-class SVM with an approximate RBF kernel. Scale the features first.
 
     `C`, `gamma` and `class_weight` mean what they do in `SVC`; `n_components` is the number of
@@ -46,7 +58,7 @@ class ApproximateSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Pass over the rows in a random order: twice if they are many, and more often if few."""
-        X, y = validate_data(self, X, y, dtype=np.float64)
+        X, y = validate_data(self, *line_up(X=X, y=y), dtype=np.float64)
         check_classification_targets(y)
         self.classes_ = np.unique(y)
         if type_of_target(y) != "binary" or len(self.classes_) < 2:
@@ -57,9 +69,8 @@ class ApproximateSVC(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if not self.C > 0:
             raise ValueError(f"`C` must be above 0, not {self.C}.")
         rng, n = check_random_state(self.random_state), len(X)
-        gamma = 1 / (X.shape[1] * X.var() or 1) if self.gamma == "scale" else self.gamma
         self.kernel_ = Nystroem(
-            gamma=gamma, n_components=min(self.n_components, n), random_state=rng
+            gamma=_gamma(self.gamma, X), n_components=min(self.n_components, n), random_state=rng
         ).fit(X)
         weights = compute_sample_weight(self.class_weight, y)
         passes = int(np.clip(1_000_000 // n, 2, 50))

@@ -18,7 +18,7 @@ import simplemma
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-# %% ../../nbs/api/models/text.ipynb #e6eeac69
+# %% ../../nbs/api/models/text.ipynb #8b7c07a4
 def as_texts(X: Any) -> list[str]:
     """A list, array, Series or one-column table as a list of strings."""
     texts = np.asarray(X, dtype=object)
@@ -27,18 +27,23 @@ def as_texts(X: Any) -> list[str]:
         raise ValueError(f"Give one column of texts, not something of shape {texts.shape}.")
     return ["" if pd.isna(text) else str(text) for text in texts]
 
-
+# %% ../../nbs/api/models/text.ipynb #ba0844c3
 def words_of(text: str) -> list[str]:
     """The runs of letters in a text, in lower case. Accents and vowel signs count as letters."""
     runs = groupby(text.lower(), lambda character: unicodedata.category(character)[0] in "LM")
     return ["".join(run) for is_word, run in runs if is_word]
 
-
+# %% ../../nbs/api/models/text.ipynb #d30d43c9
 class StatelessTextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A transformer of texts that learns nothing, and so cannot leak."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """There is nothing to learn."""
+        """Note the column's name, if it has one. There is nothing to learn."""
+        as_texts(X)
+        names = getattr(X, "columns", [getattr(X, "name", None)])
+        self.__dict__.pop("feature_names_in_", None)
+        if isinstance(names[0], str):
+            self.feature_names_in_ = np.array(names, dtype=object)
         return self
 
     def __sklearn_tags__(self) -> Tags:
@@ -46,7 +51,7 @@ class StatelessTextTransformer(TransformerMixin, BaseEstimator):  # type: ignore
         tags.input_tags.string, tags.input_tags.two_d_array, tags.requires_fit = True, False, False
         return tags
 
-# %% ../../nbs/api/models/text.ipynb #4ef984e9
+# %% ../../nbs/api/models/text.ipynb #a0539d85
 class TextCleaner(StatelessTextTransformer):
     """Turn each text into lower-case words in their base forms, joined by spaces.
 
@@ -56,6 +61,14 @@ class TextCleaner(StatelessTextTransformer):
 
     def __init__(self, language: str | None = "en") -> None:
         self.language = language
+        # A vectoriser reads a table's column names as its texts, so scikit-learn's global setting
+        # for tables must not apply. `set_output` still does.
+        self._sklearn_output_config = {"transform": "default"}
+
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """The name of the one column: that of the input, or else "text"."""
+        names = getattr(self, "feature_names_in_", ["text"])
+        return np.array(names if input_features is None else input_features, dtype=object)
 
     def transform(self, X: Any) -> Any:
         """An array of cleaned texts."""
