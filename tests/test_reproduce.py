@@ -1,6 +1,8 @@
 """`matchlab reproduce`, on two tiny studies."""
 
+import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,10 +12,11 @@ from typer.testing import CliRunner
 
 from matchlab import cli
 from matchlab.commands import reproduce as command
-from matchlab.reporting import catalogue, overview
+from matchlab.reporting import catalogue, overview, reproducing
 from matchlab.reporting.ledger import COLUMNS
 from matchlab.reporting.reproducing import reproduce_studies
 from matchlab.reporting.running import notebook_text
+from matchlab.reporting.runs import read_run
 
 RECORD = """
 import matchlab as ml
@@ -60,21 +63,108 @@ def test_a_run_publishes_pages_files_and_claims_and_leaves_the_notebooks(write_s
     assert names("reports/a") == ["1_reproduce.html", "1_reproduce.ipynb", "gifts.txt"]
     assert notebook.read_bytes() == before and names(notebook.parent) == [notebook.name]
     ledger = pd.read_csv("reports/ledger.csv")
-    assert list(ledger) == COLUMNS and list(ledger.verdict) == ["inflated"] * 2
+    assert list(ledger) == [*COLUMNS, "status"] and list(ledger.verdict) == ["inflated"] * 2
     assert ledger.honest[0] == pytest.approx(2 / 3, abs=1e-15)
     for page in map(Path, ["reports/index.html", "reports/a/1_reproduce.html"]):
         html = page.read_text(encoding="utf-8")
         assert "&lt;b&gt;AUC" in html and "<script" not in html and "<link" not in html
 
 
-def test_a_failure_is_shown_and_leaves_no_stale_result(write_study):
+def statuses(path="reports/ledger.csv"):
+    return pd.read_csv(path).set_index("study").status.to_dict()
+
+
+def index():
+    return Path("reports/index.html").read_text(encoding="utf-8")
+
+
+def test_failures_keep_the_last_good_results_as_old_until_a_run_succeeds(write_study):
+    write_study("a", "open('gifts.txt', 'w').write('good')")
     reproduce()
-    write_study("a", "#| hide\nassert 1 == 2, 'planted'")
+    good = {path: path.read_bytes() for path in Path("reports/a").glob("[!.]*")}
+    write_study("a", "open('gifts.txt', 'w').write('bad')", "#| hide\nassert 1 == 2, 'planted'")
+    for _ in range(2):
+        result = reproduce("a")
+        assert result.exit_code == 1 and "assert 1 == 2" in result.output
+        assert "marked as old" in result.output and statuses() == {"a": "old", "b": "current"}
+        assert {path: path.read_bytes() for path in good} == good
+        assert "1_reproduce.failed.html" in names("reports/a")
+        assert all(part in index() for part in ["planted", "OLD RESULTS for: a.", "a/gifts.txt"])
+    write_study("a")
+    assert reproduce("a").exit_code == 0 and statuses() == {"a": "current", "b": "current"}
+    assert names("reports/a") == ["1_reproduce.html", "1_reproduce.ipynb"] and "OLD" not in index()
+
+
+def test_a_file_open_in_excel_loses_neither_run(write_study, monkeypatch):
+    write_study("a", "open('gifts.csv', 'w').write('first')")
+    reproduce("a")
+    locked = {"gifts.csv", "ledger.csv"}
+
+    def guarded(action):
+        def attempt(*paths, **options):
+            if Path(paths[-1]).name in locked:
+                raise PermissionError(13, "The file is in use by another process")
+            return action(*paths, **options)
+
+        return attempt
+
+    monkeypatch.setattr(Path, "replace", guarded(Path.replace))
+    monkeypatch.setattr(Path, "unlink", guarded(Path.unlink))
+    write_study("a", "open('gifts.csv', 'w').write('second')")
+    result = reproduce("a")
+    assert result.exit_code == 0 and "gifts.new.csv" in result.output
+    assert [file.read_text() for file in sorted(Path("reports/a").glob("*.csv"))] == [
+        "first",
+        "second",
+    ]
+    assert statuses("reports/ledger.new.csv") == {"a": "current"}
+    locked.clear()
+    reproduce("a")
+    assert Path("reports/a/gifts.csv").read_text() == "second"
+    assert not list(Path("reports").rglob("*.new.*"))
+
+
+def test_a_full_disk_keeps_the_last_good_results(write_study, monkeypatch):
+    reproduce("a")
+    page, write = Path("reports/a/1_reproduce.html").read_bytes(), Path.write_bytes
+
+    def cramped(path, content):
+        if len(content) > 100_000:
+            raise OSError(28, "No space left on device")
+        return write(path, content)
+
+    write_study("a", "open('large.txt', 'w').write('x' * 200_000)")
+    monkeypatch.setattr(Path, "write_bytes", cramped)
+    result = reproduce("a")
+    assert result.exit_code == 1 and "No space" in result.output and statuses() == {"a": "old"}
+    assert Path("reports/a/1_reproduce.html").read_bytes() == page
+
+
+def test_simulated_results_do_not_replace_real_ones(write_study):
+    reproduce("a")
+    page = Path("reports/a/1_reproduce.html").read_bytes()
+    write_study("a", RECORD.format(name="a").replace('"real"', '"simulated"'))
+    result = reproduce("a")
+    assert result.exit_code == 1 and "do not replace" in result.output
+    assert statuses() == {"a": "old"} and list(pd.read_csv("reports/ledger.csv").source) == ["real"]
+    assert Path("reports/a/1_reproduce.html").read_bytes() == page
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no modes for folders")
+@pytest.mark.parametrize("folder", ["reports", "reports/a"])
+def test_a_read_only_folder_is_noticed_before_the_run(write_study, tmp_path, folder):
+    write_study("a", f"open({str(tmp_path / 'ran')!r}, 'w')")
+    Path("reports/a").mkdir(parents=True)
+    Path(folder).chmod(0o555)
     result = reproduce()
-    assert result.exit_code == 1 and "assert 1 == 2" in result.output
-    assert list(pd.read_csv("reports/ledger.csv").study) == ["b"]
-    assert names("reports/a") == ["1_reproduce.failed.html", "1_reproduce.failed.ipynb"]
-    assert "planted" in Path("reports/index.html").read_text(encoding="utf-8")
+    assert result.exit_code == 2 and "read-only" in result.output and not Path("ran").exists()
+
+
+def test_the_model_is_fetched_before_the_offline_kernels_start(write_study, tmp_path, monkeypatch):
+    monkeypatch.setattr(reproducing, "fetch_model", Path("fetched").touch)
+    write_study("a", f"open({str(tmp_path / 'fetched')!r})")
+    (run,) = reproduce_studies([replace(catalogue.STUDIES[0], embeds=True)], Path("reports"))
+    assert run.problem is None
 
 
 def test_a_dying_kernel_is_a_failure_too(write_study):
@@ -114,6 +204,25 @@ def test_reports_stored_in_format_1_are_kept_whole(write_study):
     assert kept[["reported", "honest", "verdict"]].tolist() == [0.87, 0.8, "inflated"]
     reproduce("b")
     assert "old.txt" not in names("reports/b")
+
+
+def test_format_1_keeps_its_verdicts_through_a_failed_rerun(write_study):
+    shutil.copytree(Path(__file__).parent / "stored" / "reports_v1", "reports")
+    record = Path("reports/b/.matchlab-run.json")
+    record.write_text(record.read_text().replace('"metric": "auc"', '"metric": "stars"'))
+    write_study("b", "1 / 0")
+    assert reproduce("b").exit_code == 1 and "old.txt" in names("reports/b")
+    (row,) = pd.read_csv("reports/ledger.csv").itertuples()
+    assert (row.metric, row.verdict, row.status) == ("stars", "inflated", "old")
+
+
+def test_reports_stored_in_format_2_are_kept_whole(write_study):
+    shutil.copytree(Path(__file__).parent / "stored" / "reports_v2", "reports")
+    reproduce("a")
+    kept = pd.read_csv("reports/ledger.csv").set_index("study").loc["b"]
+    assert kept[["reported", "honest", "verdict", "status"]].tolist() == [1, 2, "inflated", "old"]
+    run = read_run(Path("reports"), "b")
+    assert run.failure.source == "1 / 0" and run.last_good.files == ["old.txt"]
 
 
 def test_stopping_early_keeps_the_unfinished_studys_old_results(write_study):

@@ -17,17 +17,21 @@ from .errors import plain_errors
 from ..data.locations import data_folder
 from ..reporting.catalogue import STUDIES, find_study
 
-# %% ../../nbs/api/commands/reproduce.ipynb #86595073
+# %% ../../nbs/api/commands/reproduce.ipynb #9101ccdc
 def _announce(run: Any) -> None:
     simulated = any(claim.source == "simulated" for claim in run.claims)
     done = f"{find_study(run.study).title}: {len(run.claims)} claims in {run.seconds:.0f} s"
     beside = [name for name in run.files if ".new" in name]
     with tqdm.external_write_mode():
-        typer.echo(run.failure or done + ", on SIMULATED data" * simulated, err=bool(run.failure))
+        typer.echo(run.problem or done + ", on SIMULATED data" * simulated, err=bool(run.problem))
+        if run.last_good:
+            typer.echo(f"Kept the results of {run.last_good.finished}, marked as old.", err=True)
         if beside:
-            typer.echo(f"Kept the files that you edited. The new ones are {', '.join(beside)}.")
+            typer.echo(
+                f"Kept the files that are edited or open. The new ones are {', '.join(beside)}."
+            )
 
-
+# %% ../../nbs/api/commands/reproduce.ipynb #c40d0e77
 def reproduce_command(
     studies: Annotated[
         list[str] | None, typer.Argument(help="The studies; all by default.")
@@ -47,8 +51,8 @@ def reproduce_command(
             for run in runs:
                 ledger, index = write_overview(out)
                 _announce(run)
-                failed |= bool(run.failure)
+                failed |= bool(run.problem)
     if ledger.name != "ledger.csv":
-        typer.echo(f"Kept your edited ledger.csv. The new one is {ledger}.")
+        typer.echo(f"Kept ledger.csv, which is edited or open. The new one is {ledger}.")
     typer.echo(f"Open {index}")
     raise typer.Exit(int(failed))

@@ -25,6 +25,7 @@ class Study:
     headline: tuple[str, ...]
     lesson: str = ""
     minutes: float = 1  # roughly, on one core
+    embeds: bool = False  # whether it needs the pretrained model
 
     @property
     def notebooks(self) -> list[Path]:
@@ -61,6 +62,7 @@ STUDIES = [
         headline=("knn_accuracy", "forest_roc", "auc_later_seasons"),
         lesson="Luck, training scores and permutation tests",
         minutes=4,
+        embeds=True,
     ),
     Study(
         "dating_graph",

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Share', 'run_study', 'reproduce_studies']
 
-# %% ../../nbs/api/reporting/reproducing.ipynb #55e23a81
+# %% ../../nbs/api/reporting/reproducing.ipynb #744aaed1
 import tempfile
 import threading
 import time
@@ -18,25 +18,29 @@ from typing import Any
 from joblib import cpu_count
 from tqdm import tqdm
 
-from .._core.files import OutputFolder
+from .._core.files import require_writable
 from ..data.fetching import DataUnavailableError, fetch
 from ..data.sources import find_source
+from ..models.pretrained import ModelUnavailableError, fetch_model
 from .catalogue import Study
-from .ledger import collect_claims
-from .pages import notebook_page
-from .provenance import shows_simulated_data
-from .running import Failure, notebook_text, read_notebook, run_notebook
-from .runs import Run, forget_run, save_run
+from .publishing import publish
+from .running import Failure, read_notebook, run_notebook
+from .runs import Run
 
-# %% ../../nbs/api/reporting/reproducing.ipynb #6572cb0f
-def _fetch_data(studies: Sequence[Study]) -> None:
+# %% ../../nbs/api/reporting/reproducing.ipynb #775a6846
+def _fetch_inputs(studies: Sequence[Study]) -> None:
     for name in dict.fromkeys(name for study in studies for name in study.data):
         try:
             fetch(find_source(name))
         except DataUnavailableError as error:
             tqdm.write(f"{error}\nUsing SIMULATED data in its place.")
+    if any(study.embeds for study in studies):
+        try:
+            fetch_model()
+        except ModelUnavailableError as error:
+            tqdm.write(f"{error}\nSKIPPING the models that use embeddings.")
 
-
+# %% ../../nbs/api/reporting/reproducing.ipynb #db376d2d
 _THREAD_LIMITS = [
     *["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"],
     *["TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS"],
@@ -50,7 +54,7 @@ class Share:
     cores: int
     stop: threading.Event = field(default_factory=threading.Event)
 
-
+# %% ../../nbs/api/reporting/reproducing.ipynb #15435a25
 def run_study(study: Study, folder: Path, share: Share) -> tuple[dict[str, Any], Failure | None]:
     """Run a study's notebooks in `folder`, up to the first that fails."""
     environment = {"MATCHLAB_OFFLINE": "1"} | dict.fromkeys(_THREAD_LIMITS, str(share.cores))
@@ -72,58 +76,26 @@ def run_study(study: Study, folder: Path, share: Share) -> tuple[dict[str, Any],
             return executed, failure
     return executed, None
 
-# %% ../../nbs/api/reporting/reproducing.ipynb #42ad72f3
-def _publish(
-    notebooks: dict[str, Any], folder: OutputFolder, failure: Failure | None
-) -> list[Path]:
-    notes = {"simulated": "SIMULATED DATA. Figures from it are no evidence about the report."}
-    notes["failed"] = "THIS RUN FAILED. It stops at the failing cell."
-    simulated = any(map(shows_simulated_data, notebooks.values()))
-    marks = ["simulated"] * simulated + ["failed"] * bool(failure)
-    stems = {stem: ".".join([stem, *marks]) for stem in notebooks}
-    links = {f"{stem}.ipynb": folder.place_for(f"{name}.html").name for stem, name in stems.items()}
-    notice = " ".join(notes[mark] for mark in marks)
-    files = []
-    for stem, notebook in notebooks.items():
-        page = notebook_page(notebook, links=links, home="../index.html", notice=notice)
-        files.append(folder.write(f"{stems[stem]}.html", page))
-        files.append(folder.write(f"{stems[stem]}.ipynb", notebook_text(notebook)))
-    return files
-
-
+# %% ../../nbs/api/reporting/reproducing.ipynb #ebacf631
 def _reproduce(study: Study, out: Path, share: Share) -> Run:
-    """Run a study, and replace its earlier results under `out` with the new ones.
-
-    Whatever the notebooks write to their working directory is published with them.
-    """
-    start, folder = time.perf_counter(), OutputFolder(out / study.name)
-    folder.path.mkdir(parents=True, exist_ok=True)
+    start = time.perf_counter()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         notebooks, failure = run_study(study, Path(scratch), share)
-        forget_run(out, study.name)
-        folder.clear()
-        files = _publish(notebooks, folder, failure)
-        made = [] if failure else sorted(Path(scratch).rglob("[!.]*.*"))
-        files += [folder.write(file.name, file.read_bytes()) for file in made if file.is_file()]
-    run = Run(
-        study.name,
-        finished=time.strftime("%Y-%m-%d %H:%M"),
-        seconds=time.perf_counter() - start,
-        claims=[] if failure else collect_claims(notebooks.values()),
-        files=[file.name for file in files],
-        failure=failure,
-    )
-    save_run(run, out)
-    return run
+        files = sorted(Path(scratch).rglob("[!.]*.*"))
+        made = {file.name: file.read_bytes() for file in files if file.is_file()}
+    finished, seconds = time.strftime("%Y-%m-%d %H:%M"), time.perf_counter() - start
+    return publish(Run(study.name, finished, seconds, failure=failure), notebooks, made, out)
 
-# %% ../../nbs/api/reporting/reproducing.ipynb #e3564582
+# %% ../../nbs/api/reporting/reproducing.ipynb #5e1a290a
 def reproduce_studies(
     studies: Sequence[Study], out: Path, *, jobs: int = 2
 ) -> Generator[Run, None, None]:
     """Run up to `jobs` studies at a time, and yield each one's record as it finishes."""
     jobs = min(jobs, len(studies), cpu_count())
     share = Share(cpu_count() // jobs)
-    _fetch_data(studies)
+    for folder in [out, *(out / study.name for study in studies)]:
+        require_writable(folder)
+    _fetch_inputs(studies)
     with ThreadPoolExecutor(jobs) as pool:
         longest_first = sorted(studies, key=lambda study: -study.minutes)
         running = [pool.submit(_reproduce, study, out, share) for study in longest_first]
