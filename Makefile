@@ -36,8 +36,8 @@ refresh: sync ## Rerun the notebooks (or ONLY=part/of/a/path), and rewrite the r
 	$(RUN) python scripts/refresh.py $(ONLY)
 	$(RUN) nbdev-clean
 
-bench: $(GET_UV) ## Measure speed and the audit's error rates, and rewrite docs/performance.md
-	$(RUN) python benchmarks/run.py
+bench: $(GET_UV) ## Measure speed, error rates and coverage (or ONLY=section), and rewrite the docs' tables
+	$(RUN) python benchmarks/run.py $(ONLY)
 
 # Without Quarto, nbdev would try to install it with sudo.
 docs: $(GET_UV) ## Build the site in _docs/

@@ -53,13 +53,13 @@ def thresholds():
 def intervals():
     y, chance = scored_rows(200_000)
     options = {"paired": True, "vectorized": False, "method": "percentile", "batch": 10, "rng": 0}
-    ours, interval = timed(lambda: ml.auc_interval(y, chance, random_state=0))
+    ours, interval = timed(lambda: ml.auc_interval(y, chance))
     theirs, peer = timed(
         lambda: bootstrap((y, chance), roc_auc_score, n_resamples=1000, **options), 1
     )
     np.testing.assert_allclose([interval.low, interval.high], peer.confidence_interval, atol=5e-4)
-    work = "`auc_interval`, 200,000 rows, 1,000 resamples"
-    yield row(work, "`scipy.stats.bootstrap` with `roc_auc_score`", ours, theirs, 30)
+    work = "`auc_interval`, 200,000 rows"
+    yield row(work, "`scipy.stats.bootstrap` of `roc_auc_score`, 1,000 times", ours, theirs, 100)
 
 
 def imports():

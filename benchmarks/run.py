@@ -1,4 +1,7 @@
-"""Run every benchmark, and write docs/performance.md."""
+"""Run the benchmarks, and rewrite their tables in docs/.
+
+Arguments choose sections or pages, such as `peers` or `intervals`. With none, everything runs.
+"""
 
 import platform
 import sys
@@ -9,6 +12,7 @@ from pathlib import Path
 import psutil
 from audit_rates import audit_rates
 from growth import growth
+from interval_coverage import coverage, widths
 from joblib import cpu_count
 from measuring import verdict, watched
 from peers import against_peers, recommenders
@@ -18,43 +22,7 @@ from matchlab.reporting.catalogue import STUDIES
 from matchlab.reporting.results import markdown_table
 from matchlab.reporting.runs import read_run
 
-PAGE = """\
-# Performance
-
-`make bench` writes this page, in about twenty minutes. It ran on {cores} {machine} cores with
-{memory:.0f} GiB, under {system}, Python {python}, {libraries}.
-
-## Beside the usual tools
-
-Both sides run in one process, input checks included, and the benchmark stops if their answers differ.
-Quick calls are the best of several runs; the slow peers run once. Imports are timed in fresh processes.
-
-{peers}
-
-The mean of the dating study's four test weeks. ALS is that of the `implicit` library.
-
-{recommenders}
-
-## Growth
-
-Each size runs in a fresh process on simulated data. Memory is that process's peak, with its libraries
-and its data. Near-linear means that ten times the rows take at most twenty times the time and memory.
-
-{growth}
-
-## The studies
-
-{studies}
-
-## How often the audit is right
-
-[The tables](../benchmarks/audit_tables.py) are simulated, most with 1,500 rows, and the audit is told
-only the target. A fault counts as found if its check gives an error or a warning. We set the audit's
-thresholds on tables of these kinds, with other seeds, so expect more mistakes on kinds that we did not
-think of. [The audit's page](audit.md#limits) lists those that we know.
-
-{rates}
-"""
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 def studies():
@@ -75,29 +43,48 @@ def studies():
     )
 
 
-def main():
-    parts = {}
-    for name, measure in [
-        ("peers", against_peers),
-        ("recommenders", recommenders),
-        ("growth", growth),
-        ("studies", studies),
-        ("rates", audit_rates),
-    ]:
-        parts[name] = measure()
-        print(parts[name], end="\n\n", flush=True)
-    libraries = ["numpy", "pandas", "scipy", "scikit-learn"]
-    page = PAGE.format(
-        cores=cpu_count(),
-        machine=platform.machine(),
-        memory=psutil.virtual_memory().total / 2**30,
-        system=platform.system(),
-        python=platform.python_version(),
-        libraries=", ".join(f"{name} {version(name)}" for name in libraries),
-        **parts,
+# Each section's page, and what measures it. On the page it stands between two comments of its name.
+SECTIONS = {
+    "peers": ("performance", against_peers),
+    "recommenders": ("performance", recommenders),
+    "growth": ("performance", growth),
+    "studies": ("performance", studies),
+    "rates": ("performance", audit_rates),
+    "coverage": ("intervals", coverage),
+    "widths": ("intervals", widths),
+}
+
+
+def machine():
+    libraries = [f"{name} {version(name)}" for name in ["numpy", "pandas", "scipy", "scikit-learn"]]
+    return (
+        f"Measured on {cpu_count()} {platform.machine()} cores with "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, under {platform.system()}, "
+        f"Python {platform.python_version()}, {', '.join(libraries)}."
     )
-    write_atomically(Path(__file__).parents[1] / "docs" / "performance.md", page)
+
+
+def rewrite(page, section, text):
+    """Replace one section of a page, and leave the rest as it is."""
+    path = DOCS / f"{page}.md"
+    before, start, rest = path.read_text(encoding="utf-8").partition(f"<!-- {section} -->\n")
+    _, end, after = rest.partition(f"<!-- /{section} -->")
+    if not end:
+        raise ValueError(f"{path.name} has no <!-- {section} --> section. Add its two comments.")
+    write_atomically(path, f"{before}{start}{text}\n{end}{after}")
+
+
+def main(wanted):
+    known = {*SECTIONS, *(page for page, _ in SECTIONS.values())}
+    if unknown := set(wanted) - known:
+        sys.exit(f"There is no section or page {unknown.pop()!r}. Choose from {sorted(known)}.")
+    for section, (page, measure) in SECTIONS.items():
+        if not wanted or {section, page} & set(wanted):
+            text = measure()
+            print(text, end="\n\n", flush=True)
+            rewrite(page, section, text)
+            rewrite(page, "machine", machine())
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from matchlab.evaluation.errors import mean_prediction_error as mean_prediction_error
     from matchlab.evaluation.intervals import Interval as Interval
     from matchlab.evaluation.intervals import interval_table as interval_table
-    from matchlab.evaluation.intervals import mean_interval as mean_interval
-    from matchlab.evaluation.intervals import skill_intervals as skill_intervals
-    from matchlab.evaluation.intervals import total_interval as total_interval
+    from matchlab.evaluation.intervals.counts import skill_intervals as skill_intervals
+    from matchlab.evaluation.intervals.means import mean_interval as mean_interval
+    from matchlab.evaluation.intervals.means import total_interval as total_interval
     from matchlab.evaluation.lists import compare_lists as compare_lists
     from matchlab.evaluation.lists import compare_recommenders as compare_recommenders
     from matchlab.evaluation.lists import forward_splits as forward_splits
@@ -84,13 +84,9 @@ _MODULES = {
     "evaluation.calibration": ["calibration_table", "probability_losses"],
     "evaluation.comparison": ["compare_models"],
     "evaluation.errors": ["compare_errors", "mean_prediction_error"],
-    "evaluation.intervals": [
-        "Interval",
-        "interval_table",
-        "mean_interval",
-        "skill_intervals",
-        "total_interval",
-    ],
+    "evaluation.intervals": ["Interval", "interval_table"],
+    "evaluation.intervals.counts": ["skill_intervals"],
+    "evaluation.intervals.means": ["mean_interval", "total_interval"],
     "evaluation.lists": [
         "compare_lists",
         "compare_recommenders",

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest, t
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -12,7 +14,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import matchlab as ml
-from matchlab.evaluation.comparison import permutation_p_values
+from matchlab.evaluation.permutations import permutation_p_values
 
 RNG = np.random.default_rng(0)
 X, Y = RNG.normal(size=(80, 30)), np.arange(80) % 2
@@ -59,3 +61,87 @@ def test_groups_stay_whole_in_folds_and_in_shuffles():
     assert grouped.table.estimate["memory"] < 0.65 and grouped.shuffles.memory.std() > 0.04
     with pytest.raises(ValueError, match="both sides"):
         compare(models, *data, groups=person, cv=KFold(3, shuffle=True))
+
+
+def signal(n, seed=0):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal(size=(n, 2)), columns=["a", "b"])
+    return table, table.a + rng.normal(size=n) > 1
+
+
+@pytest.mark.parametrize("scoring", ["roc_auc", "neg_log_loss"])
+def test_intervals_allow_for_the_overlap_of_the_folds(scoring):
+    found = compare({"model": GaussianNB()}, *signal(4000), scoring=scoring, n_permutations=0)
+    gaps = found.folds.model - found.folds.baseline
+    for interval, scores in [
+        (found.table.loc["model"], found.folds.model),
+        (found.lead("model"), gaps),
+    ]:
+        nadeau_bengio = 2 * t.ppf(0.975, 24) * np.sqrt(1 / 25 + 1 / 4) * scores.std()
+        assert 0.99 < (interval.high - interval.low) / nadeau_bengio < 1.2
+
+
+def test_the_baselines_accuracy_is_as_uncertain_as_the_share_of_positives():
+    table, y = signal(1000)
+    row = compare({"model": GaussianNB()}, table, y, scoring="accuracy", n_permutations=0).table
+    expected = binomtest((~y).sum(), 1000).proportion_ci(method="wilson")
+    np.testing.assert_allclose(row.loc["baseline", ["low", "high"]], expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("scoring", ["roc_auc", "f1", "matthews_corrcoef", "neg_brier_score"])
+def test_perfect_and_identical_models_still_have_intervals(scoring):
+    twins = {"one": GaussianNB(), "two": GaussianNB()}
+    found = compare(twins, X[:, :1] + 99 * Y[:, None], Y, scoring=scoring, n_permutations=0)
+    best = 0 if scoring.startswith("neg") else 1
+    assert (found.table.low < found.table.high).all() and found.table.high.max() == best
+    assert found.lead("one", "two").low < 0 < found.lead("one", "two").high
+
+
+@pytest.mark.parametrize("scoring", ["f1", "precision", "recall", "average_precision"])
+def test_yes_and_no_score_as_one_and_zero(scoring):
+    table, y = signal(200)
+    models, options = {"model": LogisticRegression()}, {"scoring": scoring, "cv": 3}
+    expected = cross_val_score(models["model"], table, y, **options)
+    for words, pos_label in [(["yes", "no"], None), (["left", "stayed"], "left")]:
+        found = compare(models, table, np.where(y, *words), pos_label=pos_label, **options)
+        np.testing.assert_allclose(found.folds.model, expected)
+
+
+@pytest.mark.parametrize("form", [pd.Series, lambda days: days.astype(str).tolist()])
+def test_dates_as_groups_reach_the_splitter(form):
+    (table, y), days = signal(300), pd.date_range("2024-01-01", periods=300, freq="h")
+    cv = ml.DateSplit(n_splits=3, test_days=2)
+    expected = cross_val_score(GaussianNB(), table, y, cv=cv, groups=days, scoring="roc_auc")
+    for data, groups in [(table, form(days)), (table.assign(day=form(days)), "day")]:
+        found = compare({"model": GaussianNB()}, data, y, cv=cv, groups=groups)
+        np.testing.assert_allclose(found.folds.model, expected)
+        assert found.table.p_value["model"] == 0.05
+
+
+@pytest.mark.parametrize("n_groups", [3, 20])
+def test_groups_may_name_a_column_which_the_models_do_not_get(n_groups):
+    (table, y), models = signal(300), {"model": GaussianNB()}
+    town = [f"town {i % n_groups}" for i in range(300)]
+    named = compare(models, table.assign(Town=town), y, groups="town", n_permutations=0)
+    assert named.table.equals(compare(models, table, y, groups=town, n_permutations=0).table)
+    with pytest.raises(ValueError, match="no named columns"):
+        compare(models, table.to_numpy(), y, groups="town")
+
+
+@pytest.mark.parametrize("failing", [range(999), [0], [5 * 20]], ids=["all", "first", "sixth"])
+def test_a_missing_score_gives_no_p_value_and_spares_the_other_models(failing):
+    calls = iter(range(9999))
+
+    def scoring(model, X, y):
+        if isinstance(model, KNeighborsClassifier) and len(y) == 20 and next(calls) in failing:
+            return np.nan
+        return model.score(X, y)
+
+    table, y = X[:20].repeat(5, axis=0), Y[:20].repeat(5)
+    models = {"sound": GaussianNB(), "broken": KNeighborsClassifier()}
+    found = compare(models, table, y, scoring=scoring)
+    alone = compare({"sound": GaussianNB()}, table, y, scoring=scoring)
+    assert found.table.loc["broken"].isna().all()
+    assert found.table.loc["sound"].equals(alone.table.loc["sound"])
+    with pytest.raises(ValueError, match="no score on some folds"):
+        found.lead("broken")

@@ -14,10 +14,6 @@ TABLE = visits(np.random.default_rng(0))
 X, y = TABLE[["a", "b"]], TABLE.y
 
 
-def interval(n_jobs):
-    return ml.auc_interval(y, X.a, groups=TABLE.patient, random_state=0, n_jobs=n_jobs)
-
-
 def permutations(n_jobs):
     models = {"logistic": LogisticRegression()}
     result = ml.compare_models(models, X, y, n_permutations=5, n_jobs=n_jobs, progress=False)
@@ -43,7 +39,7 @@ def cluster():
         yield
 
 
-@pytest.mark.parametrize("work", [interval, permutations, audit, search])
+@pytest.mark.parametrize("work", [permutations, audit, search])
 def test_the_figures_do_not_depend_on_where_the_work_runs(work, cluster):
     alone = work(None)
     assert work(2) == alone

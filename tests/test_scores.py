@@ -13,7 +13,7 @@ import matchlab as ml
 rows = st.lists(st.tuples(st.integers(0, 1), st.integers(0, 5), st.integers(0, 3)), max_size=30)
 tables = rows.map(
     lambda rows: pd.DataFrame(
-        [(0, 2, 0), (1, 2, 0), (0, 1, 1), (1, 4, 1), *rows], columns=["y", "score", "group"]
+        [(0, 2, 0), (1, 2, 0), (0, 1, 1), (1, 4, 2), *rows], columns=["y", "score", "group"]
     )
 )
 
@@ -36,7 +36,7 @@ def test_threshold_curve_agrees_with_scikit_learn(table):
 @given(tables)
 def test_auc_is_the_share_of_pairs_in_the_right_order(table):
     gaps = np.subtract.outer(*(table.score[table.y == label].to_numpy() for label in (1, 0)))
-    found = ml.auc_interval(table.y, table.score, n_resamples=20)
+    found = ml.auc_interval(table.y, table.score)
     assert found.estimate == pytest.approx(np.mean((np.sign(gaps) + 1) / 2))
 
 
@@ -51,6 +51,8 @@ def test_no_result_depends_on_the_order_of_the_rows(table, seed):
             ml.auc_interval(t.y, t.score, groups=t.group, **options),
             ml.compare_auc(t.y, t.score, t.group, **options),
             ml.mean_interval(t.score, **options),
+            ml.mean_interval(t.score / 7, groups=t.group),
+            ml.skill_intervals(t.y, t.score > 2),
             ml.impurity_ranking(t, "y", bins=3).round(9).to_dict(),
         )
 
@@ -75,3 +77,50 @@ SCORERS = [ml.skill_scores, ml.threshold_curve, ml.choose_threshold, ml.auc_inte
 def test_bad_input_names_its_cause(scorer, y_true, y_score, cause):
     with pytest.raises(ValueError, match=cause):
         scorer(y_true, y_score)
+
+
+@given(tables)
+def test_every_interval_has_a_width_holds_its_estimate_and_stays_in_range(table):
+    for groups in [None, table.group]:
+        skills = ml.skill_intervals(table.y, table.score > 2, groups=groups)
+        for found, (least, most) in [
+            (ml.auc_interval(table.y, table.score, groups=groups), (0, 1)),
+            (ml.auc_interval(table.y, table.y, groups=groups), (0, 1)),
+            (ml.auc_interval(table.y, 0 * table.y, groups=groups), (0, 1)),
+            (ml.compare_auc(table.y, table.score, table.score, groups=groups), (-1, 1)),
+            (ml.compare_auc(table.y, table.y, -table.y, groups=groups), (-1, 1)),
+            (ml.mean_interval(table.y, groups=groups), (0, 1)),
+            (ml.mean_interval(table.score, groups=groups), (-np.inf, np.inf)),
+            (ml.total_interval(0 * table.y + 0.1, groups=groups), (-np.inf, np.inf)),
+            (ml.mean_prediction_error(table.y, table.score), (0, np.inf)),
+            (skills.pop("tss"), (-1, 1)),
+            (skills.pop("gss"), (-1 / 3, 1)),
+            *((found, (0, 1)) for found in skills.values()),
+        ]:
+            assert least <= found.low <= found.estimate <= found.high <= most
+            assert found.high - found.low > 1e-3
+
+
+def test_the_same_users_in_more_splits_add_no_evidence():
+    messages = ml.simulate("messages", scale=0.2)
+    split = ml.random_pair_split(messages)
+    lists = {
+        name: model.fit(split[0]).recommend(10)
+        for name, model in {"paths": ml.PathRecommender(), "luck": ml.RandomRecommender()}.items()
+    }
+    once, nine = (
+        ml.compare_lists({name: [table] * n for name, table in lists.items()}, [split] * n)
+        for n in (1, 9)
+    )
+    for measure in [lambda c: c.interval("paths"), lambda c: c.lead("paths", "luck")]:
+        assert vars(measure(nine)) == pytest.approx(vars(measure(once)))
+
+
+@given(st.permutations(range(1, 9)), st.sets(st.integers(1, 8), min_size=1), st.integers(1, 10))
+def test_scores_at_k_agree_with_counting_by_hand(order, wanted, k):
+    past = pd.DataFrame({"time": "2024-01-01", "sender": range(9), "recipient": 99})
+    future = pd.DataFrame({"time": "2024-01-02", "sender": 0, "recipient": list(wanted)})
+    found = ml.score_lists(pd.DataFrame({"user": 0, "candidate": order}), past, future, k).loc[0]
+    hits = len(wanted & set(order[:k]))
+    ndcg = metrics.ndcg_score([[one in wanted for one in order]], [-np.arange(8)], k=k)
+    np.testing.assert_allclose(found, [hits / len(wanted), hits / k, ndcg])

@@ -33,7 +33,7 @@ def _splitter(case: checks.Case) -> SoundSplit:
     if case.kept_whole:
         whole = f"{' and '.join(case.kept_whole)} kept together"
         order = whole if case.time is None else f"{order}, {whole}"
-    return SoundSplit(with_both_classes(folds, table.y), table.data.index, table.labelled, order)
+    return SoundSplit(with_both_classes(folds, table.y), table.data, table.labelled, order, table.y)
 
 
 def _notes(case: checks.Case, n_scored: int) -> list[str]:

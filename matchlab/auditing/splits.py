@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Folds', 'groups_of', 'join_groups', 'grouped_folds', 'forward_folds', 'with_both_classes', 'SoundSplit']
 
-# %% ../../nbs/api/auditing/splits.ipynb #4ab68d0e
+# %% ../../nbs/api/auditing/splits.ipynb #1115bfca
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +17,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from .._core.inputs import Flags, Integers
 from .columns import Column
+from .row_order import rows_moved
 
 # %% ../../nbs/api/auditing/splits.ipynb #ca10e21d
 Folds = list[tuple[Integers, Integers]]
@@ -72,15 +73,18 @@ def with_both_classes(folds: Folds, y: Flags) -> Folds:
     """The folds that can be trained on and scored."""
     return [fold for fold in folds if all(0 < y[rows].sum() < len(rows) for rows in fold)]
 
-# %% ../../nbs/api/auditing/splits.ipynb #222e6796
+# %% ../../nbs/api/auditing/splits.ipynb #5e57c0a5
 class SoundSplit(BaseCrossValidator):  # type: ignore[misc]
     """An audit's folds. Give it the audited rows in order, with or without the unlabelled ones."""
 
-    def __init__(self, folds: Folds, index: pd.Index, labelled: Flags, description: str) -> None:
+    def __init__(
+        self, folds: Folds, data: Any, labelled: Flags, description: str, outcomes: Any = ()
+    ) -> None:
         self.folds = folds
-        self.index = index
+        self.data = pd.DataFrame(data).copy(deep=False)  # later edits to the table do not reach it
         self.labelled = labelled
         self.description = description
+        self.outcomes = np.asarray(outcomes, dtype=bool)
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """The number of folds."""
@@ -88,15 +92,18 @@ class SoundSplit(BaseCrossValidator):  # type: ignore[misc]
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
         """The positions of each fold's training rows and test rows."""
-        whole = np.shape(X)[0] == len(self.index)
-        index = self.index if whole else self.index[self.labelled]
-        moved = isinstance(X, pd.DataFrame) and not X.index.equals(index)
-        if np.shape(X)[0] != len(index) or (moved and not isinstance(X.index, pd.RangeIndex)):
+        n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
+        given = slice(None) if n_rows == len(self.data) else self.labelled
+        audited, labelled = self.data.iloc[given], self.labelled[given]
+        moved = n_rows != len(audited) or rows_moved(X, y, audited, labelled, self.outcomes)
+        if moved is None and isinstance(X, pd.DataFrame | pd.Series):
+            moved = not X.index.equals(audited.index) and not X.index.equals(pd.RangeIndex(n_rows))
+        if moved:
             raise ValueError(
-                "These are not the audited rows in the audited order. Audit this table, and use "
-                "the new splitter."
+                "These are not the audited rows in the audited order. Put them back in that order, "
+                "or audit this table and use the new splitter."
             )
-        places = np.flatnonzero(self.labelled) if whole else np.arange(len(index))
+        places = np.flatnonzero(labelled)
         for train, test in self.folds:
             yield places[train], places[test]
 

@@ -148,4 +148,8 @@ class Trials:
             auc += weight * part[0]
             influence[rows[test]] = weight * part[1]
         spread = np.std([part[0] for part in parts[: len(folds)]]) / np.sqrt(max(len(folds) - 1, 1))
-        return Score(float(auc), influence, parts[-1][0] if own else np.nan, float(spread))
+        tested = np.zeros(len(influence), bool)
+        tested[rows[np.concatenate([test for _, test in folds])]] = True
+        rare = min(tested & self.table.y, tested & ~self.table.y, key=np.count_nonzero)
+        auc = float(np.clip(auc, 0, 1))  # the weights may sum to a hair over 1
+        return Score(auc, influence, rare, parts[-1][0] if own else np.nan, float(spread))

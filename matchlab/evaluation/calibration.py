@@ -5,24 +5,26 @@
 # %% auto #0
 __all__ = ['calibration_table', 'probability_losses']
 
-# %% ../../nbs/api/evaluation/calibration.ipynb #9e5ee226
+# %% ../../nbs/api/evaluation/calibration.ipynb #3562db8f
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import beta
 
 from .._core.inputs import Flags, Floats, as_numbers, as_outcomes
+from .._core.rows import line_up, shared_index
+from .intervals.shares import share_interval
 
-# %% ../../nbs/api/evaluation/calibration.ipynb #66dd1051
+# %% ../../nbs/api/evaluation/calibration.ipynb #c848e85e
 def _checked(y_true: Any, y_prob: Any, pos_label: Any) -> tuple[Flags, Floats]:
+    y_true, y_prob = line_up(y_true=y_true, y_prob=y_prob)
     positive = as_outcomes(y_true, pos_label, need_both=False)
     chance = as_numbers(y_prob, "y_prob", length=len(positive))
     if chance.min() < 0 or chance.max() > 1:
         raise ValueError("`y_prob` must lie between 0 and 1. Take it from `predict_proba`.")
     return positive, chance
 
-
+# %% ../../nbs/api/evaluation/calibration.ipynb #231dbd68
 def calibration_table(
     y_true: Any, y_prob: Any, *, n_bins: int = 10, pos_label: Any = None
 ) -> pd.DataFrame:
@@ -35,15 +37,17 @@ def calibration_table(
         raise ValueError(f"`n_bins` must be 1 or more, not {n_bins}.")
     rows = pd.DataFrame({"predicted": chance, "observed": positive})
     bins = rows.groupby((rows.predicted.rank() - 0.5) * n_bins // len(rows))
-    table, hits = bins.mean().assign(rows=bins.size()), bins["observed"].sum()
-    table["low"] = np.nan_to_num(beta.ppf(0.025, hits, table.rows - hits + 1), nan=0)
-    table["high"] = np.nan_to_num(beta.ppf(0.975, hits + 1, table.rows - hits), nan=1)
+    table = bins.mean().assign(rows=bins.size())
+    found = list(map(share_interval, table.observed, table.rows))
+    table = table.assign(low=[share.low for share in found], high=[share.high for share in found])
     return table[["rows", "predicted", "observed", "low", "high"]].reset_index(drop=True)
 
-# %% ../../nbs/api/evaluation/calibration.ipynb #cd17e79c
+# %% ../../nbs/api/evaluation/calibration.ipynb #d09b2864
 def probability_losses(y_true: Any, y_prob: Any, *, pos_label: Any = None) -> pd.DataFrame:
-    """Each row's `log_loss` and `brier` loss. Their means are the usual scores."""
+    """Each row's `log_loss` and `brier` loss, under its index. Their means are the usual scores."""
+    y_true, y_prob = line_up(y_true=y_true, y_prob=y_prob)
     positive, chance = _checked(y_true, y_prob, pos_label)
     given = np.where(positive, chance, 1 - chance)
     smallest = np.finfo(float).eps
-    return pd.DataFrame({"log_loss": -np.log(given.clip(smallest)), "brier": (1 - given) ** 2})
+    losses = {"log_loss": -np.log(given.clip(smallest)), "brier": (1 - given) ** 2}
+    return pd.DataFrame(losses, shared_index(y_true, y_prob))

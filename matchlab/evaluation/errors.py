@@ -5,44 +5,46 @@
 # %% auto #0
 __all__ = ['MeanError', 'mean_prediction_error', 'compare_errors']
 
-# %% ../../nbs/api/evaluation/errors.ipynb #2bbd9c3e
+# %% ../../nbs/api/evaluation/errors.ipynb #2bb59047
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.stats import sem, t
+from scipy.stats import sem
 
 from .._core.inputs import Floats, as_numbers
+from .._core.rows import line_up
 from .intervals import Interval
+from .intervals.means import interval_of_mean
 
-# %% ../../nbs/api/evaluation/errors.ipynb #660a1e15
+# %% ../../nbs/api/evaluation/errors.ipynb #30a7b18a
 @dataclass(frozen=True, repr=False)
 class MeanError(Interval):
     """A mean with its 95% interval and its standard error."""
 
     standard_error: float
 
-
-def _summarise(values: Floats) -> MeanError:
-    if len(values) < 2:
-        raise ValueError("A standard error needs two rows or more.")
-    mean, error = float(values.mean()), float(sem(values))
-    reach = error * float(t.ppf(0.975, len(values) - 1))
-    return MeanError(mean, mean - reach, mean + reach, error)
-
-
-def _squared_errors(y_true: Any, y_pred: Any, name: str) -> Floats:
+# %% ../../nbs/api/evaluation/errors.ipynb #843523ea
+def _squared_errors(y_true: Any, **predictions: Any) -> list[Floats]:
+    y_true, *lined_up = line_up(y_true=y_true, **predictions)
     truth = as_numbers(y_true, "y_true")
-    return np.square(truth - as_numbers(y_pred, name, length=len(truth)))
+    return [
+        np.square(truth - as_numbers(values, name, length=len(truth)))
+        for name, values in zip(predictions, lined_up, strict=True)
+    ]
 
-
+# %% ../../nbs/api/evaluation/errors.ipynb #9250a766
 def mean_prediction_error(y_true: Any, y_pred: Any) -> MeanError:
     """The mean squared error, with its `standard_error` and 95% interval."""
-    return _summarise(_squared_errors(y_true, y_pred, "y_pred"))
+    (errors,) = _squared_errors(y_true, y_pred=y_pred)
+    scale = errors.mean() or as_numbers(y_true, "y_true").var()
+    found = interval_of_mean(errors, bounds=(0, np.inf), scale=scale)
+    return MeanError(**vars(found), standard_error=float(sem(errors - errors[0])))
 
-
+# %% ../../nbs/api/evaluation/errors.ipynb #72779d63
 def compare_errors(y_true: Any, y_pred: Any, y_other: Any) -> MeanError:
     """The error of `y_pred` less that of `y_other`, paired by row. Below zero is better."""
-    return _summarise(
-        _squared_errors(y_true, y_pred, "y_pred") - _squared_errors(y_true, y_other, "y_other")
-    )
+    errors, others = _squared_errors(y_true, y_pred=y_pred, y_other=y_other)
+    gaps = errors - others
+    found = interval_of_mean(gaps, scale=max(errors.mean(), others.mean()))
+    return MeanError(**vars(found), standard_error=float(sem(gaps - gaps[0])))

@@ -6,7 +6,7 @@
 __all__ = ['Split', 'random_pair_split', 'forward_splits', 'score_lists', 'exposure', 'ListComparison', 'compare_lists',
            'compare_recommenders']
 
-# %% ../../nbs/api/evaluation/lists.ipynb #32f8343d
+# %% ../../nbs/api/evaluation/lists.ipynb #c1178e21
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,10 +16,13 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.base import clone
 
-from .intervals import Interval, mean_interval
-from ..tables.messages import tidy_log
+from .._core.columns import respell
+from .intervals import Interval
+from .intervals.jackknife import MIN_GROUPS
+from .intervals.means import interval_of_mean
+from ..tables.messages import comparable_ids, log_time, tidy_log
 
-# %% ../../nbs/api/evaluation/lists.ipynb #9e83ed76
+# %% ../../nbs/api/evaluation/lists.ipynb #616b5891
 Split = tuple[pd.DataFrame, pd.DataFrame]
 
 
@@ -37,11 +40,11 @@ def random_pair_split(messages: Any, share: float = 0.2, *, random_state: Any = 
     )
     return log[~hidden], log[hidden]
 
-
+# %% ../../nbs/api/evaluation/lists.ipynb #fb0df801
 def forward_splits(messages: Any, cuts: Iterable[Any], *, days: float = 7) -> list[Split]:
     """For each cut, all the messages before it and those of the next `days`."""
     log, splits = tidy_log(messages).query("sender != recipient"), []
-    for cut in [pd.Timestamp(cut) for cut in cuts]:
+    for cut in [log_time(cut, messages) for cut in cuts]:
         past, future = (
             log[log.time < cut],
             log[log.time.between(cut, cut + pd.Timedelta(days=days), "left")],
@@ -53,7 +56,7 @@ def forward_splits(messages: Any, cuts: Iterable[Any], *, days: float = 7) -> li
         splits.append((past, future))
     return splits
 
-# %% ../../nbs/api/evaluation/lists.ipynb #e4bf76e8
+# %% ../../nbs/api/evaluation/lists.ipynb #079c3f44
 def _pairs(log: pd.DataFrame) -> pd.DataFrame:
     one_way = log.query("sender != recipient")[["sender", "recipient"]]
     names = ["user", "candidate"]
@@ -61,19 +64,39 @@ def _pairs(log: pd.DataFrame) -> pd.DataFrame:
         [one_way.set_axis(names, axis=1), one_way.set_axis(names[::-1], axis=1)]
     ).drop_duplicates()
 
+# %% ../../nbs/api/evaluation/lists.ipynb #5336b140
+def _with_same_ids(lists: pd.DataFrame, *pairs: pd.DataFrame) -> list[pd.DataFrame]:
+    names = ["user", "candidate"]
+    tables = [respell(lists, names), *pairs]
+    columns = iter(comparable_ids(*(table[name] for table in tables for name in names)))
+    tables = [pd.DataFrame({name: next(columns).array for name in names}) for _ in tables]
+    for name, ids in tables[0].items():
+        if len(ids) and not ids.isin(tables[1].user).any():
+            raise ValueError(
+                f"No {name} in the lists, such as {ids.tolist()[0]!r}, has a contact in the earlier "
+                "log. Use the same ids in both."
+            )
+    return tables
 
-def score_lists(lists: pd.DataFrame, past: Any, future: Any, k: int = 10) -> pd.DataFrame:
-    """Recall, precision and NDCG for each user who has a new contact. `lists` are best first."""
+# %% ../../nbs/api/evaluation/lists.ipynb #dbba958d
+def _first(lists: pd.DataFrame, k: int) -> pd.DataFrame:
     if k < 1:
         raise ValueError(f"`k` must be at least 1, not {k}.")
-    known, new = _pairs(tidy_log(past)), _pairs(tidy_log(future))
+    lists = lists.drop_duplicates()
+    lists = lists.assign(place=lists.groupby("user").cumcount())
+    return lists[lists.place < k]
+
+# %% ../../nbs/api/evaluation/lists.ipynb #bdd12669
+def score_lists(lists: pd.DataFrame, past: Any, future: Any, k: int = 10) -> pd.DataFrame:
+    """Recall, precision and NDCG for each user who has a new contact. `lists` are best first."""
+    contacts = _pairs(tidy_log(past))
+    lists, known, new = _with_same_ids(lists, contacts, _pairs(tidy_log(future)))
     new = new.merge(known, how="left_anti")
     new = new[new.user.isin(known.user) & new.candidate.isin(known.user)]
     if new.empty:
         raise ValueError("No two known users make a new contact. Hold out a longer period.")
     wanted = new.groupby("user").size()
-    lists = lists[["user", "candidate"]].drop_duplicates()
-    hits = lists.assign(place=lists.groupby("user").cumcount()).query(f"place < {k}").merge(new)
+    hits = _first(lists, k).merge(new)
     worth = 1 / np.log2(np.arange(min(k, len(known))) + 2)
     found = (
         hits.assign(worth=worth[hits.place])
@@ -82,27 +105,38 @@ def score_lists(lists: pd.DataFrame, past: Any, future: Any, k: int = 10) -> pd.
         .reindex(wanted.index, fill_value=0)
     )
     ideal = worth.cumsum()[wanted.clip(upper=k) - 1]
-    return pd.DataFrame(
+    scores = pd.DataFrame(
         {
             "recall": found["size"] / wanted,
             "precision": found["size"] / k,
             "ndcg": found["sum"] / ideal,
         }
     )
+    return scores.set_axis(scores.index.astype(contacts.user.dtype)).sort_index()  # the log's ids
 
-# %% ../../nbs/api/evaluation/lists.ipynb #2066e309
-def exposure(lists: pd.DataFrame, past: pd.DataFrame) -> dict[str, float]:
-    """The coverage and concentration of some lists."""
-    counts = np.sort(
-        lists.candidate.value_counts().reindex(_pairs(past).user.unique(), fill_value=0)
-    )
+# %% ../../nbs/api/evaluation/lists.ipynb #85c404f5
+def exposure(lists: pd.DataFrame, past: Any, k: int = 10) -> dict[str, float]:
+    """The coverage and concentration of the first `k` places of some lists."""
+    lists, known = _with_same_ids(lists, _pairs(tidy_log(past)))
+    shown = _first(lists, k).candidate.value_counts()
+    counts = np.sort(shown.reindex(known.user.unique(), fill_value=0))
     ranks = 2 * np.arange(len(counts)) + 1 - len(counts)
     return {
         "coverage": float((counts > 0).mean()),
         "concentration": float(ranks @ counts / (len(counts) * max(counts.sum(), 1))),
     }
 
-# %% ../../nbs/api/evaluation/lists.ipynb #4f87e839
+# %% ../../nbs/api/evaluation/lists.ipynb #335ef79e
+def _over_users(values: pd.Series, bounds: tuple[float, float]) -> Interval:
+    users = values.index.astype(str)
+    if users.nunique() < MIN_GROUPS:
+        raise ValueError(
+            f"An interval needs {MIN_GROUPS} users or more with a new contact, and there are "
+            f"{users.nunique()}. Hold out a longer period."
+        )
+    return interval_of_mean(values.to_numpy(float), users, bounds=bounds, scale=1)
+
+# %% ../../nbs/api/evaluation/lists.ipynb #eca755ea
 @dataclass(frozen=True, eq=False)
 class ListComparison:
     """Each recommender's `scores` for each user and split, and its mean `exposure`."""
@@ -112,17 +146,23 @@ class ListComparison:
 
     def interval(self, name: str, metric: str = "recall") -> Interval:
         """A recommender's mean score."""
-        return _over_users(self.scores[name][metric])
+        return _over_users(self.scores[name][metric], (0, 1))
 
     def lead(self, name: str, other: str, metric: str = "recall") -> Interval:
         """One recommender's score less another's, paired by user."""
-        return _over_users(self.scores[name][metric] - self.scores[other][metric])
+        mine, theirs = (self.scores[one][metric] for one in (name, other))
+        return _over_users(mine - theirs, (-1, 1))
 
     @property
     def table(self) -> pd.DataFrame:
-        """One row for each recommender."""
+        """One row for each recommender. With too few users for an interval, it has bare means."""
         columns = {
-            metric: {name: self.interval(name, metric) for name in self.scores}
+            metric: {
+                name: self.interval(name, metric)
+                if scores.index.nunique() >= MIN_GROUPS
+                else scores[metric].mean()
+                for name, scores in self.scores.items()
+            }
             for metric in ["recall", "precision", "ndcg"]
         }
         return pd.DataFrame(columns).join(self.exposure.round(2))
@@ -133,11 +173,7 @@ class ListComparison:
     def _repr_html_(self) -> str:
         return self.table.to_html(border=0)
 
-
-def _over_users(values: pd.Series) -> Interval:
-    return mean_interval(values, groups=values.index, random_state=0)
-
-
+# %% ../../nbs/api/evaluation/lists.ipynb #9ba5a588
 def compare_lists(
     lists: Mapping[str, Sequence[pd.DataFrame]], splits: Sequence[Split], k: int = 10
 ) -> ListComparison:
@@ -146,12 +182,10 @@ def compare_lists(
     for name, tables in lists.items():
         runs = list(zip(tables, splits, strict=True))
         scores[name] = pd.concat(score_lists(table, *split, k) for table, split in runs)
-        exposures[name] = pd.DataFrame(
-            exposure(table, tidy_log(split[0])) for table, split in runs
-        ).mean()
+        exposures[name] = pd.DataFrame(exposure(table, split[0], k) for table, split in runs).mean()
     return ListComparison(scores, pd.DataFrame(exposures).T)
 
-
+# %% ../../nbs/api/evaluation/lists.ipynb #124f5bc8
 def _lists(model: Any, past: pd.DataFrame, users: Any, k: int) -> pd.DataFrame:
     return pd.DataFrame(clone(model).fit(past, users).recommend(k))
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.inputs import as_numbers, as_outcomes
+from .._core.rows import line_up
 
 # %% ../../nbs/api/evaluation/profit.ipynb #59411b36
 def profit_curve(
@@ -22,14 +23,11 @@ def profit_curve(
     `revenue` is what a responder brings: one amount, or one for each row. `profit.idxmax()` finds
     the peak, and of equal peaks the one that mails fewest.
     """
+    y_true, y_score, revenue = line_up(y_true=y_true, y_score=y_score, revenue=revenue)
     responded = as_outcomes(y_true, pos_label, need_both=False)
     scores = as_numbers(y_score, "y_score", length=len(responded))
     if not 0 <= cost < np.inf:
         raise ValueError(f"`cost` must be 0 or more, not {cost}.")
-    if np.ndim(revenue) and len(revenue) != len(responded):
-        raise ValueError(
-            f"Unequal lengths: give one `revenue`, or one for each of {len(scores)} rows."
-        )
     takings = as_numbers(np.where(responded, np.ravel(revenue), 0), "revenue")
     order = np.lexsort([takings, -scores])
     last = np.flatnonzero(np.r_[np.diff(scores[order]) != 0, True])
@@ -45,6 +43,7 @@ def profit_curve(
 # %% ../../nbs/api/evaluation/profit.ipynb #56a3f401
 def gain_curve(y_true: Any, y_score: Any, *, pos_label: Any = None) -> pd.DataFrame:
     """The `share_mailed`, `gain` and `lift` at each `threshold`."""
+    y_true, y_score = line_up(y_true=y_true, y_score=y_score)
     found = profit_curve(as_outcomes(y_true, pos_label), y_score, revenue=1, cost=0)[1:]
     share, gain = found.mailed / found.mailed.max(), found.profit / found.profit.max()
     curve = {

@@ -7,6 +7,7 @@ __all__ = ['DateSplit']
 
 # %% ../../nbs/api/evaluation/splitting.ipynb #60d932d2
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ from sklearn.model_selection import BaseCrossValidator
 
 from .._core.columns import find_column
 from .._core.inputs import Integers
+from .._core.rows import line_up
 from ..tables.times import as_times
 
 # %% ../../nbs/api/evaluation/splitting.ipynb #ddd70a2a
 class DateSplit(BaseCrossValidator):  # type: ignore[misc]
-    """Test on the last `test_days` days, and train on all the days before.
+    """Test on the last `test_days` calendar days, and train on all the days before.
 
     `time` names the column of `X` that holds the dates; without it, pass the dates as `groups`.
     Further splits step back in time, and the earliest comes first.
@@ -40,22 +42,24 @@ class DateSplit(BaseCrossValidator):  # type: ignore[misc]
         """The positions of each split's training rows and test rows."""
         if min(self.n_splits, self.test_days) < 1:
             raise ValueError("`n_splits` and `test_days` must be 1 or more.")
-        day, days = pd.factorize(self._dates(X, groups).dt.normalize(), sort=True)
-        first = len(days) - self.n_splits * self.test_days
-        if first < 1:
-            raise ValueError(
-                f"The rows cover {len(days)} days, which leaves none to train on. "
-                "Give more days, or test on fewer."
-            )
-        for start in range(first, len(days), self.test_days):
-            test = (day >= start) & (day < start + self.test_days)
-            yield np.flatnonzero(day < start), np.flatnonzero(test)
+        dates = self._dates(X, groups).dt.normalize()
+        day = (dates - dates.min()).dt.days.to_numpy()
+        edges = [day.max() + 1]
+        for _ in range(self.n_splits):
+            edges.insert(0, day[day < edges[0]].max() + 1 - self.test_days)
+            if edges[0] <= 0:
+                raise ValueError(
+                    f"The rows fall on {dates.nunique()} days, and the test periods leave none to "
+                    "train on. Give more days, or lower `n_splits` or `test_days`."
+                )
+        for start, end in pairwise(edges):
+            yield np.flatnonzero(day < start), np.flatnonzero((day >= start) & (day < end))
 
     def _dates(self, X: Any, groups: Any) -> pd.Series:
         if self.time is not None and isinstance(X, pd.DataFrame):
             dates = X[find_column(X, self.time)]
-        elif groups is not None and len(groups) == np.shape(X)[0]:
-            dates = pd.Series(groups)
+        elif pd.api.types.is_list_like(groups):
+            dates = pd.Series(line_up(X=X, groups=groups)[1])
         else:
             raise ValueError(
                 "Name a DataFrame's column of dates as `time`, or pass each row's date as `groups`."

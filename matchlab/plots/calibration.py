@@ -11,7 +11,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from ..evaluation.calibration import calibration_table
-from .scores import named_scores
+from .scores import legend_with, named_scores
 from .theme import axes_or_new, draw_baseline
 
 # %% ../../nbs/api/plots/calibration.ipynb #b09712c0
@@ -23,12 +23,12 @@ def plot_calibration(
         name: calibration_table(y_true, chance, n_bins=n_bins, pos_label=pos_label)
         for name, chance in named_scores(y_probs).items()
     }
-    ax = axes_or_new(ax)
+    ax, lines = axes_or_new(ax), []
     for name, bins in tables.items():
-        (line,) = ax.plot(bins.predicted, bins.observed, "o-", markersize=4, label=name)
-        ax.vlines(bins.predicted, bins.low, bins.high, color=line.get_color(), linewidth=1)
+        lines += ax.plot(bins.predicted, bins.observed, "o-", markersize=4, label=str(name))
+        ax.vlines(bins.predicted, bins.low, bins.high, color=lines[-1].get_color(), linewidth=1)
     top = max(bins.high.max() for bins in tables.values())
     draw_baseline(ax, "calibrated", x=[0, top], y=[0, top])
     ax.set(xlabel="predicted chance", ylabel="share that came true")
-    ax.legend()
+    legend_with(ax, lines)
     return ax

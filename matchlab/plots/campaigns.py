@@ -5,19 +5,20 @@
 # %% auto #0
 __all__ = ['plot_profit', 'plot_gain', 'plot_lift']
 
-# %% ../../nbs/api/plots/campaigns.ipynb #d916366b
+# %% ../../nbs/api/plots/campaigns.ipynb #ef025825
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from .._core.inputs import as_outcomes
 from ..evaluation.profit import gain_curve, profit_curve
-from .scores import named_scores
+from .scores import legend_with, named_scores
 from .theme import GREY, axes_or_new, draw_baseline
 
-# %% ../../nbs/api/plots/campaigns.ipynb #557f677c
+# %% ../../nbs/api/plots/campaigns.ipynb #6ca2e4a2
 def plot_profit(
     y_true: Any,
     y_scores: Any,
@@ -28,53 +29,49 @@ def plot_profit(
     ax: Axes | None = None,
 ) -> Axes:
     """Profit against the number mailed, for one score or a mapping of them, with peaks marked."""
-    ax = axes_or_new(ax)
+    ax, lines = axes_or_new(ax), []
     for name, score in named_scores(y_scores).items():
         curve = profit_curve(y_true, score, revenue=revenue, cost=cost, pos_label=pos_label)
-        ax.plot(
-            curve.mailed, curve.profit, marker="o", markevery=[curve.profit.argmax()], label=name
-        )
+        peak = [curve.profit.argmax()]
+        lines += ax.plot(curve.mailed, curve.profit, marker="o", markevery=peak, label=str(name))
     everyone = curve.iloc[-1]
     draw_baseline(ax, "mail at random", x=[0, everyone.mailed], y=[0, everyone.profit])
     ax.axhline(everyone.profit, color=GREY, linestyle=":", linewidth=1, label="mail everyone")
     ax.axhline(0, color=GREY, linewidth=1, label="mail nobody")
     ax.set(xlabel="people mailed, likeliest first", ylabel="profit")
-    ax.legend()
+    legend_with(ax, lines)
     return ax
 
-
+# %% ../../nbs/api/plots/campaigns.ipynb #a3536f73
 def plot_gain(y_true: Any, y_scores: Any, *, pos_label: Any = None, ax: Axes | None = None) -> Axes:
     """The share of responders reached against the share of the list mailed."""
-    ax = axes_or_new(ax)
+    ax, lines = axes_or_new(ax), []
     for name, score in named_scores(y_scores).items():
         curve = gain_curve(y_true, score, pos_label=pos_label)
-        ax.plot([0, *curve.share_mailed], [0, *curve.gain], label=name)
+        lines += ax.plot([0, *curve.share_mailed], [0, *curve.gain], label=str(name))
     rate = as_outcomes(y_true, pos_label).mean()
     ax.plot(
         [0, rate, 1], [0, 1, 1], color=GREY, linestyle=":", linewidth=1, label="perfect foresight"
     )
     draw_baseline(ax, "mail at random", x=[0, 1], y=[0, 1])
     ax.yaxis.set_major_formatter(PercentFormatter(1))
-    return _against_share(ax, "responders reached")
+    return _against_share(ax, lines, "responders reached")
 
-
+# %% ../../nbs/api/plots/campaigns.ipynb #1aceb3fd
 def plot_lift(y_true: Any, y_scores: Any, *, pos_label: Any = None, ax: Axes | None = None) -> Axes:
     """How many times better than random the top of the list is, at each whole percent."""
-    ax = axes_or_new(ax)
+    ax, lines = axes_or_new(ax), []
     shares = np.arange(1, 101) / 100
     for name, score in named_scores(y_scores).items():
         curve = gain_curve(y_true, score, pos_label=pos_label)
-        ax.plot(
-            shares,
-            np.interp(shares, [0, *curve.share_mailed], [0, *curve.gain]) / shares,
-            label=name,
-        )
+        gain = np.interp(shares, [0, *curve.share_mailed], [0, *curve.gain])
+        lines += ax.plot(shares, gain / shares, label=str(name))
     draw_baseline(ax, "mail at random", y=1)
-    return _against_share(ax, "lift (times the random rate)")
+    return _against_share(ax, lines, "lift (times the random rate)")
 
-
-def _against_share(ax: Axes, label: str) -> Axes:
+# %% ../../nbs/api/plots/campaigns.ipynb #82433000
+def _against_share(ax: Axes, lines: list[Line2D], label: str) -> Axes:
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="share of the list mailed", ylabel=label)
-    ax.legend()
+    legend_with(ax, lines)
     return ax

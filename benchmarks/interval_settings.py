@@ -1,0 +1,245 @@
+"""Simulated samples whose truth is known, for measuring how often an interval holds it.
+
+A setting takes a random generator, and returns pairs of an interval and its truth, by name.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit, ndtr, ndtri
+from sklearn.base import BaseEstimator, ClassifierMixin
+
+import matchlab as ml
+from matchlab.evaluation.lists import ListComparison
+
+
+def unequal_groups(rng, n, typical=20):
+    """Each row's group. Sizes are lognormal: of ten groups, the largest is some 20 times the least."""
+    return np.repeat(np.arange(n), 2 + rng.lognormal(np.log(typical), 1, n).astype(int))
+
+
+def with_group_effects(rng, groups, share=0.3):
+    """Standard normal values, of whose variance a `share` is common to a group."""
+    effects = rng.normal(size=groups.max() + 1)[groups]
+    return np.sqrt(share) * effects + np.sqrt(1 - share) * rng.normal(size=len(groups))
+
+
+def values(rng, n, skew=0):
+    """Normal values, or with a `skew`, lognormal ones with that spread of their logarithm."""
+    drawn = rng.normal(size=n)
+    drawn, truth = (np.exp(skew * drawn), np.exp(skew**2 / 2)) if skew else (drawn, 0)
+    return {"mean": (ml.mean_interval(drawn), truth)}
+
+
+def grouped_values(rng, n, skew=0):
+    groups = unequal_groups(rng, n)
+    drawn = with_group_effects(rng, groups, 0.5)
+    drawn, truth = (np.exp(skew * drawn), np.exp(skew**2 / 2)) if skew else (drawn, 0)
+    return {"mean": (ml.mean_interval(drawn, groups=groups), truth)}
+
+
+def gifts(rng, n, rate, skew=1):
+    profits = rng.lognormal(3, skew, n) * (rng.random(n) < rate) - 2
+    return {"total": (ml.total_interval(profits), n * (rate * np.exp(3 + skew**2 / 2) - 2))}
+
+
+def flags(rng, n, rate):
+    return {"mean": (ml.mean_interval((rng.random(n) < rate).astype(int)), rate)}
+
+
+def grouped_flags(rng, n, rate):
+    groups = unequal_groups(rng, n)
+    drawn = with_group_effects(rng, groups) < ndtri(rate)
+    return {"mean": (ml.mean_interval(drawn, groups=groups), rate)}
+
+
+def paired_flags(rng, n, rate):
+    """Two equally good classifiers, each of which alone is right on a `rate` of rows."""
+    gaps = rng.choice([-1, 0, 1], n, p=[rate, 1 - 2 * rate, rate])
+    return {"mean": (ml.mean_interval(gaps), 0)}
+
+
+def errors(rng, n):
+    truth, zero = rng.normal(size=n), np.zeros(n)
+    return {
+        "error": (ml.mean_prediction_error(truth, zero), 1),
+        "gap": (ml.compare_errors(truth, zero, rng.normal(0, 0.5, n)), -0.25),
+    }
+
+
+def separation(auc, spread=1):
+    """How far apart two normal classes lie, if the positives have this `spread`."""
+    return ndtri(auc) * np.hypot(1, spread)
+
+
+def aucs(rng, positives, auc, spread=1, negatives=500):
+    y = np.arange(positives + negatives) < positives
+    scores = np.where(y, spread, 1) * rng.normal(size=len(y)) + separation(auc, spread) * y
+    return {"AUC": (ml.auc_interval(y, scores), auc)}
+
+
+def tied_aucs(rng, positives, recall, alarms, negatives=500):
+    """A score with two values, so that most pairs tie."""
+    y = np.arange(positives + negatives) < positives
+    scores = rng.random(len(y)) < np.where(y, recall, alarms)
+    return {"AUC": (ml.auc_interval(y, scores), (1 + recall - alarms) / 2)}
+
+
+def auc_gaps(rng, positives, first, second, correlation, negatives=500):
+    y = np.arange(positives + negatives) < positives
+    one, other = rng.multivariate_normal([0, 0], [[1, correlation], [correlation, 1]], len(y)).T
+    found = ml.compare_auc(y, one + separation(first) * y, other + separation(second) * y)
+    return {"gap": (found, first - second)}
+
+
+def grouped_labels(rng, n):
+    """Unequal groups, and labels of which about 30% are positive. Each group has both classes."""
+    groups = unequal_groups(rng, n)
+    y = rng.random(len(groups)) < 0.3
+    starts = np.searchsorted(groups, np.arange(n))
+    y[starts], y[starts + 1] = True, False
+    return groups, y
+
+
+def grouped_scores(rng, groups, y, auc):
+    """Each class of each group has an effect of its own."""
+    return with_group_effects(rng, 2 * groups + y) + separation(auc) * y
+
+
+def grouped_aucs(rng, n, auc):
+    groups, y = grouped_labels(rng, n)
+    one, twin, weak = (grouped_scores(rng, groups, y, skill) for skill in (auc, auc, auc - 0.1))
+    return {
+        "AUC": (ml.auc_interval(y, one, groups=groups), auc),
+        "equal": (ml.compare_auc(y, one, twin, groups=groups), 0),
+        "unequal": (ml.compare_auc(y, one, weak, groups=groups), 0.1),
+    }
+
+
+def patient_aucs(rng, ill, auc, well=60):
+    """Each patient has one label and several rows, which are much alike."""
+    groups = unequal_groups(rng, ill + well, typical=4)
+    y = groups < ill
+    one, twin = (with_group_effects(rng, groups, 0.8) + separation(auc) * y for _ in range(2))
+    return {
+        "AUC": (ml.auc_interval(y, one, groups=groups), auc),
+        "equal": (ml.compare_auc(y, one, twin, groups=groups), 0),
+    }
+
+
+def true_skills(recall, alarms, positive):
+    hits, flagged = recall * positive, recall * positive + alarms * (1 - positive)
+    lucky = flagged * positive
+    return {
+        "accuracy": hits + (1 - alarms) * (1 - positive),
+        "precision": hits / flagged,
+        "recall": recall,
+        "f1": 2 * hits / (flagged + positive),
+        "tss": recall - alarms,
+        "gss": (hits - lucky) / (flagged + positive - hits - lucky),
+    }
+
+
+def skills(rng, n, positive, recall, alarms):
+    y = rng.random(n) < positive
+    found = ml.skill_intervals(y, rng.random(n) < np.where(y, recall, alarms))
+    return {name: (found[name], v) for name, v in true_skills(recall, alarms, positive).items()}
+
+
+def grouped_skills(rng, n, recall, alarms):
+    groups = unequal_groups(rng, n)
+    y = with_group_effects(rng, groups, 0.1) < ndtri(0.3)
+    flagged = with_group_effects(rng, groups) < ndtri(np.where(y, recall, alarms))
+    found = ml.skill_intervals(y, flagged, groups=groups)
+    return {name: (found[name], v) for name, v in true_skills(recall, alarms, 0.3).items()}
+
+
+def bins(rng, n, rate):
+    chance = rate * np.repeat([1, 2], n // 2)
+    table = ml.calibration_table(rng.random(n) < chance, chance, n_bins=2)
+    return {f"bin {i}": (row, row.predicted) for i, row in table.iterrows()}
+
+
+def user_scores(rng, n, recall):
+    """Two recommenders over three weeks. Users differ in how easy they are to please."""
+    users = np.repeat(np.arange(n), rng.integers(1, 4, n))
+    ease, wanted = rng.beta(2 * recall, 2 * (1 - recall), n)[users], rng.integers(1, 4, len(users))
+    scores = {
+        name: pd.DataFrame({"recall": rng.binomial(wanted, skill * ease) / wanted}, users)
+        for name, skill in {"good": 1, "poor": 0.5}.items()
+    }
+    found = ListComparison(scores, pd.DataFrame())
+    return {
+        "recall": (found.interval("good"), recall),
+        "lead": (found.lead("good", "poor"), recall / 2),
+    }
+
+
+def model_table(rng, auc, rows=0, positive=0.3, n_groups=0):
+    """A column with this AUC and two of noise, their labels, and any groups."""
+    if n_groups:
+        groups, y = grouped_labels(rng, n_groups)
+        signal = grouped_scores(rng, groups, y, auc)
+    else:
+        groups, y = None, rng.random(rows) < positive
+        signal = rng.normal(size=rows) + separation(auc) * y
+    return np.column_stack([signal, rng.normal(size=(len(y), 2))]), y, groups
+
+
+class Centroids(ClassifierMixin, BaseEstimator):
+    """A quick linear model. Each fit notes its weight and cut, from which its true scores follow."""
+
+    def __init__(self, note):
+        self.note = note
+
+    def fit(self, X, y):
+        self.classes_, ends = np.array([False, True]), [X[~y].mean(axis=0), X[y].mean(axis=0)]
+        self.weights_ = ends[1] - ends[0]
+        self.cut_ = self.weights_ @ np.mean(ends, axis=0) - logit(y.mean())
+        self.note(np.array([self.weights_[0], self.cut_]) / np.linalg.norm(self.weights_))
+        return self
+
+    def decision_function(self, X):
+        return X @ self.weights_ - self.cut_
+
+    def predict(self, X):
+        return self.decision_function(X) > 0
+
+
+def models(rng, auc, rows=0, positive=0.3, n_groups=0, scoring="roc_auc"):
+    """The truth is what the folds' own models would score on new rows."""
+    (X, y, groups), fits = model_table(rng, auc, rows, positive, n_groups), []
+    options = {"scoring": scoring, "groups": groups, "n_permutations": 0, "progress": False}
+    found = ml.compare_models({"model": Centroids(lambda fit: fits.append(fit))}, X, y, **options)
+    weight, cut = np.transpose(fits)
+    if scoring == "roc_auc":
+        truth, baseline = ndtr(ndtri(auc) * weight).mean(), 0.5
+    else:
+        right = positive * ndtr(weight * separation(auc) - cut) + (1 - positive) * ndtr(cut)
+        truth, baseline = right.mean(), 1 - positive
+    return {
+        "model": (found.table.loc["model"], truth),
+        "baseline": (found.table.loc["baseline"], baseline),
+        "lead": (found.lead("model"), truth - baseline),
+    }
+
+
+class FirstColumn(ClassifierMixin, BaseEstimator):
+    """A model that learns only which way the first column points, and notes it."""
+
+    def __init__(self, note):
+        self.note = note
+
+    def fit(self, X, y):
+        self.sign_ = np.sign(np.corrcoef(np.asarray(X)[:, 0], y)[0, 1])
+        self.note(self.sign_)
+        return self
+
+    def decision_function(self, X):
+        return self.sign_ * np.asarray(X)[:, 0]
+
+
+def audits(rng, auc, rows=0, positive=0.3, n_groups=0):
+    (X, y, groups), signs = model_table(rng, auc, rows, positive, n_groups), []
+    model = FirstColumn(lambda sign: signs.append(sign))
+    sound = ml.audit(pd.DataFrame({"x": X[:, 0], "y": y}), "y", groups=groups, model=model).sound
+    return {"sound": (sound, 0.5 + (auc - 0.5) * np.mean(signs))}
