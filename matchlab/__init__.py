@@ -65,7 +65,7 @@ if TYPE_CHECKING:
     from matchlab.recommending.rules import PopularityRecommender as PopularityRecommender
     from matchlab.recommending.rules import RandomRecommender as RandomRecommender
     from matchlab.reporting.documents import Document as Document
-    from matchlab.reporting.documents import code_so_far as code_so_far
+    from matchlab.reporting.history import code_so_far as code_so_far
     from matchlab.reporting.ledger import Ledger as Ledger
     from matchlab.reporting.provenance import provenance as provenance
     from matchlab.reporting.provenance import stand_in_source as stand_in_source
@@ -123,7 +123,8 @@ _MODULES = {
         "PopularityRecommender",
         "RandomRecommender",
     ],
-    "reporting.documents": ["Document", "code_so_far"],
+    "reporting.documents": ["Document"],
+    "reporting.history": ["code_so_far"],
     "reporting.ledger": ["Ledger"],
     "reporting.provenance": ["provenance", "stand_in_source"],
     "tables.clamping": ["Clamper"],

@@ -7,6 +7,7 @@ __all__ = ['without_assertions', 'working_copy', 'copy_notebooks']
 
 # %% ../../nbs/api/reporting/copies.ipynb #8f2c777e
 import ast
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from .._core.columns import name_key
 from .._core.files import require_new, write_new
 from ..data.locations import project_file
 from .catalogue import STUDIES
-from .directives import for_readers
+from .directives import readers_cells
 from .running import notebook_text, read_notebook
 
 # %% ../../nbs/api/reporting/copies.ipynb #ef03bb24
@@ -29,7 +30,8 @@ def without_assertions(code: str) -> str:
 
 def working_copy(notebook: Any) -> Any:
     """A notebook without directives, tests or outputs."""
-    notebook = for_readers(notebook)
+    notebook = copy.deepcopy(notebook)
+    notebook.cells = [cell for _, cell in readers_cells(notebook)]
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.source = without_assertions(cell.source)

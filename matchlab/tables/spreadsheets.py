@@ -5,25 +5,107 @@
 # %% auto #0
 __all__ = ['excel_bytes']
 
-# %% ../../nbs/api/tables/spreadsheets.ipynb #a59de565
+# %% ../../nbs/api/tables/spreadsheets.ipynb #0c884398
+import datetime as dt
 import io
+import math
+from decimal import Decimal
+from numbers import Real
+from typing import Any
 
+import numpy as np
 import pandas as pd
+import xlsxwriter
 
-# %% ../../nbs/api/tables/spreadsheets.ipynb #1f76115c
-def excel_bytes(table: pd.DataFrame) -> bytes:
-    """The content of an `.xlsx` file that holds the table, without its index."""
-    long_ids = [
-        name
-        for name, column in table.select_dtypes("integer").items()
-        if column.astype(float).abs().max() >= 1e15
-    ]
-    options = {"strings_to_formulas": False, "strings_to_urls": False}
-    content = io.BytesIO()
-    with pd.ExcelWriter(content, engine="xlsxwriter", engine_kwargs={"options": options}) as book:
-        sheet = book.book.add_worksheet("Sheet1")
-        sheet.add_write_handler(str, lambda ws, *cell: ws.write_string(*cell) if cell[2] else None)
-        table.astype(dict.fromkeys(long_ids, "string")).to_excel(
-            book, index=False, freeze_panes=(1, 0)
+# %% ../../nbs/api/tables/spreadsheets.ipynb #4f576697
+_ROWS, _COLUMNS, _LETTERS, _DIGITS = 1_048_576, 16_384, 32_767, 15
+_FIRST_DAY = (1900, 3)
+
+
+def _fits(value: Any) -> bool:
+    match value:
+        case int():
+            return len(str(abs(int(value)))) <= _DIGITS
+        case Decimal():
+            return value.is_finite() and Decimal(f"{value:.{_DIGITS}g}") == value
+        case Real():
+            return math.isfinite(value)
+        case dt.timedelta():
+            return value >= dt.timedelta(0)
+        case dt.date() | dt.time() if getattr(value, "tzinfo", None):
+            return False
+        case dt.date():
+            return (value.year, value.month) >= _FIRST_DAY
+    return isinstance(value, dt.time)
+
+# %% ../../nbs/api/tables/spreadsheets.ipynb #d75e8961
+def _values(column: pd.Series) -> list[Any]:
+    def plain(value: Any) -> Any:
+        if isinstance(value, np.floating):
+            return float(str(value))  # a 32-bit 0.1 stays 0.1
+        return value.item() if isinstance(value, np.integer | np.bool_) else value
+
+    values = [None if gap else plain(x) for x, gap in zip(column.array, column.isna(), strict=True)]
+    if any(type(value) is int and not _fits(value) for value in values):
+        return [str(value) if type(value) is int else value for value in values]
+    return values
+
+# %% ../../nbs/api/tables/spreadsheets.ipynb #053e955b
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if len(text) > _LETTERS:
+        raise ValueError(
+            f"Row {row + 1}, column {column + 1} has {len(text):,} characters, and a cell in Excel "
+            f"holds {_LETTERS:,}. Shorten it, or save the table with `to_csv`."
         )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif text:
+        sheet.write_string(row, column, text)
+
+# %% ../../nbs/api/tables/spreadsheets.ipynb #aa4a2422
+def _columns(table: pd.DataFrame) -> list[list[Any]]:
+    index, depth = table.index, table.columns.nlevels
+    labelled = index.name is not None or index.inferred_type not in {"integer", "empty"}
+    parts = [
+        ([None] * (depth - 1) + [name], pd.Series(index.get_level_values(level)))
+        for level, name in enumerate(index.names if labelled else [])
+    ]
+    parts += [(list(name) if depth > 1 else [name], column) for name, column in table.items()]  # type: ignore[call-overload]
+    if len(table) + depth > _ROWS or len(parts) > _COLUMNS:
+        raise ValueError(
+            f"The table has {len(table):,} rows and {len(parts):,} columns. A sheet in Excel holds "
+            f"{_ROWS - depth:,} rows under the header, and {_COLUMNS:,} columns. Split the table, "
+            "or save it with `to_csv`."
+        )
+    return [_values(pd.Series(header, dtype=object)) + _values(column) for header, column in parts]
+
+# %% ../../nbs/api/tables/spreadsheets.ipynb #74d9696d
+_FORMATS = {
+    dt.datetime: "yyyy-mm-dd hh:mm:ss",
+    dt.date: "yyyy-mm-dd",
+    dt.time: "hh:mm:ss",
+    dt.timedelta: "[h]:mm:ss",
+}
+
+
+def excel_bytes(table: pd.DataFrame | pd.Series) -> bytes:
+    """The content of an `.xlsx` file that holds the table, with its index if that has labels."""
+    table, content = pd.DataFrame(table), io.BytesIO()
+    columns = _columns(table)
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
+        sheet = book.add_worksheet("Sheet1")
+        formats = {kind: book.add_format({"num_format": code}) for kind, code in _FORMATS.items()}
+        for column, values in enumerate(columns):
+            for row, value in enumerate(values):
+                if not _fits(value):
+                    _write_text(sheet, row, column, "" if value is None else str(value))
+                elif isinstance(value, dt.timedelta):
+                    sheet.write(row, column, value / dt.timedelta(days=1), formats[dt.timedelta])
+                else:
+                    look = next(
+                        (formats[kind] for kind in formats if isinstance(value, kind)), None
+                    )
+                    sheet.write(row, column, value, look)
+        sheet.freeze_panes(table.columns.nlevels, 0)
+        sheet.autofit()
     return content.getvalue()

@@ -5,8 +5,9 @@
 #show heading: set block(above: 1.5em, below: 0.8em)
 #show heading: set text(fill: rgb("#014b75"))
 #show link: set text(fill: rgb("#0165a0"))
+// Code is shaded, and what it prints is not.
 #show raw.where(block: true): it => block(
-  width: 100%, inset: 6pt, radius: 2pt, fill: luma(247), spacing: 0.7em,
+  width: 100%, inset: 6pt, radius: 2pt, fill: if it.lang != "txt" { luma(247) }, spacing: 0.7em,
   { set par(justify: false); set text(size: 7.2pt); it },
 )
 // A word too long for its line or its column may break anywhere.
@@ -15,6 +16,8 @@
 #show figure: set block(spacing: 1.4em)
 #show figure.caption: set text(size: 9.5pt)
 #show figure.where(kind: table): set figure.caption(position: top)
+#show figure.where(kind: table): set block(breakable: true)
+#show figure.caption.where(kind: table): it => block(sticky: true, spacing: 0.7em, it)
 #show quote: it => block(inset: (left: 10pt, y: 4pt), stroke: (left: 2pt + rgb("#0173b2")), it.body)
 
 #let title-block(title, byline) = align(center, {
@@ -24,16 +27,101 @@
   v(0.8em)
 })
 
-#let data-table(header, rows, text-align: right) = {
-  set text(size: if header.len() > 7 { 7.5pt } else { 9.5pt })
+#let not-shown(body) = highlight(fill: rgb("#fff4ed"), text(fill: rgb("#7d3200"), hyphenate: false, body))
+#let panel(fill, width, body) = layout(room => block(
+  fill: fill, inset: 4pt, width: if type(width) == ratio { width } else { calc.min(width.to-absolute(), room.width) }, body,
+))
+
+// A picture keeps its shape, and shrinks to fit the page with room for a caption.
+#let (widest, tallest) = (16.4cm, 22cm)
+#let picture(file, width: auto, height: auto, alt: "") = layout(room => {
+  let own = measure(image(file))
+  let shape = own.width / own.height
+  let space = calc.min(room.width, widest)
+  let wanted = if type(width) == ratio { space * width }
+    else if width != auto { width.to-absolute() }
+    else if type(height) == length { height.to-absolute() * shape }
+    else { own.width }
+  image(file, width: calc.max(0.1pt, calc.min(wanted, space, tallest * shape)), alt: alt)
+})
+
+// Tables. One that is too wide first wraps its text, then shrinks its type, and is then cut into
+// bands of columns, each with the rows' labels.
+#let (usual-type, smallest-type) = (9.5pt, 7pt)
+#let longest-word = 28 // letters; a longer word may break anywhere
+#let narrowest-prose = 7em // a narrower column would hold one word a line
+#let padding = 0.5em
+#let slot(column, width, word, fill, body) = (column: column, width: width, word: word, fill: fill, body: body)
+
+// The least and the most that each column can use.
+#let column-needs(rows, count) = {
+  let (least, most) = ((0pt,) * count, (0pt,) * count)
+  let (edges, prose) = ((2 * padding).to-absolute() + 0.5pt, narrowest-prose.to-absolute())
+  for cell in rows.flatten().sorted(key: cell => cell.width) {
+    let whole = measure(cell.body).width
+    let letters = cell.word.clusters()
+    let word = letters.slice(0, calc.min(letters.len(), longest-word)).sum(default: "")
+    let narrow = if whole <= prose { whole } else { calc.min(whole, calc.max(prose, measure(strong(word)).width)) }
+    let spanned = range(cell.column, cell.column + cell.width)
+    let lack(widths, need) = calc.max(0pt, need + edges - spanned.map(x => widths.at(x)).sum()) / cell.width
+    let (more-least, more-most) = (lack(least, narrow), lack(most, whole))
+    for x in spanned {
+      least.at(x) += more-least
+      most.at(x) = calc.max(most.at(x) + more-most, least.at(x))
+    }
+  }
+  (least, most)
+}
+
+// Runs of columns that each fit the room, beside the labels.
+#let bands(least, labels, room) = {
+  let need(columns) = columns.map(x => least.at(x)).sum(default: 0pt)
+  let repeated = range(calc.max(labels, 1))
+  if need(repeated) > room / 2 { repeated = () }
+  let found = (repeated,)
+  for x in range(repeated.len(), least.len()) {
+    if found.last().len() > repeated.len() and need(found.last() + (x,)) > room { found.push(repeated) }
+    found.last().push(x)
+  }
+  found
+}
+
+#let band-table(rows, columns, widths, sides, header) = {
+  let cells(y) = for cell in rows.at(y) {
+    let inside = columns.filter(x => cell.column <= x and x < cell.column + cell.width)
+    if inside.len() > 0 {
+      (table.cell(
+        x: columns.position(x => x == inside.first()), y: y, colspan: inside.len(), fill: cell.fill,
+        align: if inside.len() > 1 { center } else { sides.at(cell.column) } + if y < header { bottom } else { top },
+        cell.body,
+      ),)
+    }
+  }
+  table(
+    columns: widths, inset: (x: padding, y: 0.34em),
+    stroke: (_, y) => (top: if y == 0 { 0.8pt } else if y == header { 0.4pt } else if y > header { 0.2pt + luma(215) }),
+    ..if header > 0 { (table.header(..range(header).map(cells).flatten().filter(cell => cell != none)),) },
+    ..range(header, rows.len()).map(cells).flatten().filter(cell => cell != none),
+    table.hline(y: rows.len(), stroke: 0.8pt),
+  )
+}
+
+#let data-table(rows, sides, header: 0, labels: 0) = {
+  set text(size: usual-type, hyphenate: false)
   set par(justify: false)
-  show regex(if header.len() > 6 { "\\S{13,}" } else { "\\S{24,}" }): breakable
-  block(breakable: rows.len() > 15, table(
-    columns: header.len(), stroke: none, inset: (x: 5pt, y: 3.2pt),
-    align: (x, y) => if x == 0 { left } else { text-align },
-    table.hline(stroke: 0.8pt),
-    table.header(..header.map(strong), table.hline(stroke: 0.4pt)),
-    ..rows.flatten(),
-    table.hline(stroke: 0.8pt),
-  ))
+  show regex("\\S{" + str(longest-word + 1) + ",}"): breakable
+  layout(room => {
+    let space = calc.min(room.width, widest)
+    let (least, most) = column-needs(rows, sides.len())
+    let shrink = calc.clamp(0.999 * space / calc.max(least.sum(), 1pt), smallest-type / usual-type, 1)
+    set text(size: usual-type * shrink)
+    for columns in bands(least.map(width => width * shrink), labels, space) {
+      let (low, high) = (least, most).map(widths => columns.map(x => widths.at(x) * shrink))
+      let share = calc.clamp((space - low.sum()) / calc.max(high.sum() - low.sum(), 0.01pt), 0, 1)
+      let widths = low.zip(high).map(((low, high)) => low + (high - low) * share)
+      let band = band-table(rows, columns, widths, sides, header)
+      // A short table stays on one page. Keeping a long one whole would leave a large gap.
+      block(breakable: rows.len() > 25 or measure(band).height > tallest / 3, band)
+    }
+  })
 }
