@@ -17,7 +17,7 @@ def timed(call, repeats=3):
     return min(times), result
 
 
-def watched(command, **options):
+def watched(command, every=0.1, **options):
     """Run a command. Return its output, its seconds, and the peak GiB of it and its children."""
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(command, stdout=subprocess.PIPE, text=True, **options)
@@ -25,7 +25,7 @@ def watched(command, **options):
         with suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.1)
+        time.sleep(every)
     output = process.stdout.read()
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{output}")

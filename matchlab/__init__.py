@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from matchlab.evaluation.skill import skill_scores as skill_scores
     from matchlab.evaluation.skill import threshold_curve as threshold_curve
     from matchlab.evaluation.splitting import DateSplit as DateSplit
+    from matchlab.io.reading import read_table as read_table
     from matchlab.models.campaign import Campaign as Campaign
     from matchlab.models.embeddings import SentenceEmbedder as SentenceEmbedder
     from matchlab.models.encoding import TableEncoder as TableEncoder
@@ -73,7 +74,6 @@ if TYPE_CHECKING:
     from matchlab.tables.impurity import impurity_ranking as impurity_ranking
     from matchlab.tables.messages import message_graph as message_graph
     from matchlab.tables.quality import quality_report as quality_report
-    from matchlab.tables.reading import read_table as read_table
     from matchlab.tables.spreadsheets import excel_bytes as excel_bytes
 
 _MODULES = {
@@ -131,7 +131,7 @@ _MODULES = {
     "tables.impurity": ["impurity_ranking"],
     "tables.messages": ["message_graph"],
     "tables.quality": ["quality_report"],
-    "tables.reading": ["read_table"],
+    "io.reading": ["read_table"],
     "tables.spreadsheets": ["excel_bytes"],
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

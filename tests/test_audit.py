@@ -154,7 +154,7 @@ def test_the_spelling_of_cells_and_labels_changes_nothing(rng):
         (lambda t: pd.DataFrame(np.zeros((3, 2001))), {}, "up to 2,000"),
         (lambda t: t, {"groups": "nobody"}, "no column 'nobody'"),
         (lambda t: t, {"groups": [1, 2]}, "a value for each"),
-        (lambda t: t[::-1], {"groups": pd.Series(range(200))}, "another order"),
+        (lambda t: t[::-1], {"groups": pd.Series(range(200))}, "different orders"),
         (lambda t: t, {"time": "plan"}, "Cannot read the time"),
         (lambda t: t, {"time": "e"}, "rows have no 'e'"),
         (lambda t: t, {"model": "forest"}, "scikit-learn classifier"),

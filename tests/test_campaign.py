@@ -74,7 +74,7 @@ def test_bad_input_names_its_cause():
         (ml.Campaign(1), (table, "gave", "amount"), "itself"),
         (ml.Campaign(1), (table, gave, amount[:-1]), "Unequal lengths"),
         (ml.Campaign(1), (table, gave, amount * np.nan), "missing"),
-        (ml.Campaign(1), (table, table.index < 3, amount), "at least 10"),
+        (ml.Campaign(1), (table, table.index < 3, amount.fillna(9)), "at least 10"),
         (ml.Campaign(1, population_rate=10), (table, gave, amount), "Write 10% as 0.1"),
         (ml.Campaign(-1), (table, gave, amount), "cost"),
     ]:
@@ -91,3 +91,48 @@ def test_the_charity_models_use_the_twenty_predictors_and_nothing_else():
         assert np.isfinite(model.predict(valid.assign(agif=np.nan))).all()
         with pytest.raises(ValueError, match="no column 'hinc'"):
             model.predict(valid.drop(columns="hinc"))
+
+
+def noise(n, seed):
+    rng = np.random.default_rng(seed)
+    return pd.DataFrame(rng.normal(size=(n, 4))).add_prefix("x"), rng.random(n) < 0.05, rng
+
+
+def test_a_real_kind_of_large_donor_keeps_its_gift():
+    table, gave, rng = noise(6000, 0)
+    table["major"] = rng.random(len(table)) < 0.12
+    amount = np.where(table.major, 2000, rng.gamma(8, 2, len(table)))
+    plan = ml.Campaign(1).fit(table, gave, amount).plan(table)
+    assert plan.expected_gift[table.major].mean() == pytest.approx(2000, rel=0.05)
+    assert plan.expected_gift[~table.major].mean() < 60
+
+
+@pytest.mark.parametrize("name", ["DonorID", "kunde"])
+def test_ids_of_a_file_sorted_by_outcome_are_left_out(name):
+    table, gave, rng = noise(3000, 1)
+    gave, table[name] = np.sort(gave), np.cumsum(rng.integers(1, 9, len(table)))
+    campaign = ml.Campaign(1).fit(table, gave, 10 * gave)
+    assert campaign.ids_ == [name]
+    assert (campaign.plan(table).probability - gave.mean()).abs().mean() < 0.01
+
+
+@pytest.mark.parametrize(("population_rate", "everyone"), [(None, 1), (0.05, 1), (None, 3)])
+def test_copied_rows_are_not_learnt_by_heart(population_rate, everyone):
+    table, gave, _ = noise(3000, 2)
+    rows = np.repeat(table.index, np.where(gave, 10, 1) if everyone == 1 else everyone)
+    campaign = ml.Campaign(1, population_rate).fit(table.loc[rows], gave[rows], 10 * gave[rows])
+    chance = campaign.plan(noise(3000, 3)[0]).probability
+    assert chance.mean() == pytest.approx(0.05, abs=0.01) and chance.max() < 0.15
+
+
+def test_rows_are_matched_by_index_and_any_label_can_mark_a_responder():
+    table, gave, amount, *_ = mailing(1500, 5)
+    index = pd.Index([f"p{n}" for n in range(1500)])
+    table, amount = table.set_axis(index), amount.set_axis(index)
+    answer = pd.Series(np.where(gave, "gave", "silent"), index)
+    money = amount.round(2).map("${:,.2f}".format, na_action="ignore")
+    expected = ml.Campaign(1).fit(table, gave, amount.round(2)).plan(table)
+    plan = (
+        ml.Campaign(1, pos_label="gave").fit(table, answer.sort_values(), money[::-1]).plan(table)
+    )
+    pd.testing.assert_frame_equal(plan, expected)

@@ -14,6 +14,7 @@ PACKAGE = Path(matchlab.__file__).parent
 LAYERS = [
     "_core",
     "tables",
+    "io",
     "data",
     "evaluation",
     "models",

@@ -1,13 +1,17 @@
 """One table, saved in the ways that people and spreadsheets save it."""
 
 import csv
+import inspect
 import zipfile
 
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import matchlab as ml
-from matchlab.tables import grids
+from matchlab.cli import app
+from matchlab.commands.auditing import audit_command
+from matchlab.io import grids
 
 TABLE = pd.DataFrame(
     {
@@ -71,12 +75,33 @@ def test_each_encoding_gives_the_same_table(encoding, tmp_path):
 
 
 def test_excel_and_parquet_give_the_same_table(tmp_path):
-    TABLE.astype({"class_id": str}).to_excel(
-        tmp_path / "gifts.xlsx", index=False, startrow=2, startcol=1
-    )
-    TABLE.to_parquet(tmp_path / "gifts.parquet")
+    table = TABLE.astype({"class_id": str})
+    table.to_excel(tmp_path / "gifts.xlsx", index=False, startrow=2, startcol=1)
+    table.to_parquet(tmp_path / "gifts.parquet")
     for name in ["gifts.xlsx", "gifts.parquet"]:
-        pd.testing.assert_frame_equal(ml.read_table(tmp_path / name), TABLE)
+        pd.testing.assert_frame_equal(ml.read_table(tmp_path / name), table)
+        gaps = ml.read_table(tmp_path / name, missing=[87.25, "Noor; José"], text="member")
+        assert gaps.gift.count() == 2 and gaps.name.count() == 3 and gaps.member[0] == "True"
+
+
+def test_a_workbook_keeps_its_stored_types(tmp_path):
+    table = pd.DataFrame({"version": ["4.1", "4.10"], "day": ["01/02/2024"] * 2, "n": [1.234, 5]})
+    table.to_excel(path := tmp_path / "stored.xlsx", index=False)
+    pd.testing.assert_frame_equal(ml.read_table(path), table)
+    assert ml.read_table(path, dayfirst=True).day[0] == pd.Timestamp("2024-02-01")
+
+
+@pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zip"])
+def test_a_compressed_file_gives_the_same_table(suffix, tmp_path, monkeypatch):
+    TABLE.to_csv(path := tmp_path / f"gifts.csv.{suffix}", index=False)
+    pd.testing.assert_frame_equal(ml.read_table(path), TABLE)
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(ValueError, match="cannot be unpacked"):
+        ml.read_table(path)
+    pd.DataFrame({"zeros": [0] * 9000}).to_csv(path, index=False)
+    monkeypatch.setattr(grids, "MAX_BYTES", 10_000)
+    with pytest.raises(ValueError, match="limit is 10,000"):
+        ml.read_table(path)
 
 
 def test_ids_that_excel_has_rounded_are_pointed_out(tmp_path):
@@ -147,5 +172,103 @@ def test_an_accountants_negative_is_a_number(owed, tmp_path):
 
 def test_a_row_with_one_unit_is_explained(tmp_path):
     (path := tmp_path / "units.csv").write_text("id,sum,town\n,$,\n1,5,Lyon\n2,6,Oslo\n3,7,Lima\n")
-    with pytest.raises(ValueError, match="row of units"):
+    with pytest.raises(ValueError, match=r"row 2 .* units"):
         ml.read_table(path)
+    assert ml.read_table(path, skip=[2])["sum"].tolist() == [5, 6, 7]
+
+
+def read(tmp_path, text, /, **options):
+    """The columns of a file in which ⏎ ends a line, as lists with None for a gap."""
+    (path := tmp_path / "table.csv").write_text(text.replace("⏎", "\n"), encoding="utf-8")
+    table = ml.read_table(path, **options)
+    return table.astype(object).where(table.notna(), None).to_dict("list")
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "column", "expected"),
+    [
+        ("name,,town⏎Ada,x,Leeds⏎Ben,y,York", {}, "name", ["Ada", "Ben"]),
+        ("r,sales⏎N,10⏎S,20⏎E,5⏎Total,35⏎⏎Source: CRM", {}, "sales", [10, 20, 5]),
+        ("r,sales⏎N,10⏎S,20⏎E,5⏎Total,36", {}, "sales", [10, 20, 5, 36]),
+        ("claim,paid,n⏎Dent,3,0⏎Fire,5,0⏎Total Loss,9000,0", {}, "paid", [3, 5, 9000]),
+        ("Ada,,⏎Ben,3,4⏎Cy,5,6", {"names": ["name", "a", "b"]}, "a", [None, 3, 5]),
+        ("a,7⏎b,8", {"names": ["a", "n"]}, "a", ["a", "b"]),
+        ("x,y⏎1,2", {"names": ["a", "b"], "header": 1}, "a", [1]),
+        ("5,6⏎1,2", {"header": 1}, "5", [1]),
+        ("a,b⏎-,-⏎1,2", {}, "a", [1]),
+        ("p   a   b  c⏎x   1   2  3⏎yy  4   5  6", {}, "c", [3, 6]),
+        ('"a","b"⏎"1",5,6⏎"2",7,8', {}, "a", [5, 7]),
+        ('t\tn⏎"Heroes\t1⏎Single 12"\t2', {"quotes": False}, "t", ['"Heroes', 'Single 12"']),
+        ('picks,pay⏎"1,2","45,000"⏎"2,3","52,500"', {"decimal": "."}, "pay", [45000, 52500]),
+        ("r,x⏎a,(12%)⏎b,7%", {}, "x", [-0.12, 0.07]),
+        ("r,x⏎a,$5 million⏎b,$7 million", {}, "x", ["$5 million", "$7 million"]),
+        ("r,x⏎a,038.9⏎b,250.0", {}, "x", ["038.9", "250.0"]),
+        ("r,x⏎a,$5⏎b,$ -⏎c,$7", {}, "x", [5, 0, 7]),
+        ("c,x⏎DE,1⏎NA,NA⏎US,3", {}, "c", ["DE", "NA", "US"]),
+        ("c,x⏎Leeds,1⏎NA,NA⏎York,3", {}, "c", ["Leeds", None, "York"]),
+        ("c,x⏎Leeds,1⏎NA,NA⏎York,3", {"missing": [""]}, "c", ["Leeds", "NA", "York"]),
+        ("c,x⏎a,1.5⏎b,-99.0⏎c,-99", {"missing": ["", "-99"]}, "x", [1.5, None, None]),
+        ("Zip,x⏎10027,1⏎1e5,2", {"text": ["zip"]}, "Zip", ["10027", "1e5"]),
+        ("n,d⏎1,01.02.2024", {"dayfirst": False}, "d", [pd.Timestamp("2024-01-02")]),
+        ("n,d⏎1,2024/01/31 9:00:00 AM GMT+1", {}, "d", [pd.Timestamp("2024-01-31 08:00Z")]),
+        (
+            "n,d⏎1,2024-01-31 09:00:00+01⏎2,2024-07-31 09:00:00+02",
+            {},
+            "d",
+            [pd.Timestamp("2024-01-31 08:00Z"), pd.Timestamp("2024-07-31 07:00Z")],
+        ),
+        ("n,t⏎1," + "x" * 150_000, {}, "t", ["x" * 150_000]),
+        ("a\tb⏎1\t2", {"separator": "\\t"}, "b", [2]),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_no_line_or_value_is_lost_or_changed(text, options, column, expected, tmp_path):
+    assert read(tmp_path, text, **options)[column] == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("label,text⏎ham,hi⏎ham,yes, later⏎spam,win", "Row 3 has more cells"),
+        ("M,0.455,15⏎F,0.53,7⏎M,0.44,9", "Row 1 looks like data.*`names`"),
+        ("14.23,.28,1⏎13.2,.26,1", "Row 1 looks like data"),
+        ('t\tn⏎"Heroes\t1⏎Low\t2⏎Single 12"\t3⏎Lodger\t4', "row 2.*`quotes`"),
+        ('picks,pay⏎"1,2","45,000"⏎"2,3","52,500"', "two ways.*`decimal`"),
+        ("name,born⏎Ada,23/04/58", "'23/04/58' in row 2.*century"),
+        ("n,d⏎1,2024-01-31⏎2,unknown⏎3,2024-02-01", "'unknown' in row 3.*no date.*`missing`"),
+        ("n,d⏎1,2024-01-31⏎2,0000-00-00⏎3,2024-02-01", "'0000-00-00' in row 3"),
+        ("n,p⏎1,5%⏎2,7%⏎3,<1%", "'<1%' in row 4"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_cannot_be_known_is_refused_and_named(text, cause, tmp_path):
+    with pytest.raises(ValueError, match=cause):
+        read(tmp_path, text)
+
+
+def test_what_was_set_aside_can_be_seen(tmp_path):
+    (path := tmp_path / "sales.csv").write_text("Sales\nr,n\nN,10\nS,20\nTotal,30\n\nSource: CRM")
+    expected = ["Row 1: Sales", "Row 5: Total,30", "Row 7: Source: CRM"]
+    assert ml.read_table(path).attrs["set_aside"] == expected
+
+
+def test_the_table_can_be_written_to(tmp_path):
+    (path := tmp_path / "gifts.csv").write_text(saved())
+    table = ml.read_table(path)
+    table.iloc[0] = table.iloc[1]
+    assert table.gift[0] == 87.25
+
+
+def test_the_command_has_every_reading_option(tmp_path):
+    options = set(inspect.signature(ml.read_table).parameters) - {"path"}
+    assert options <= set(inspect.signature(audit_command).parameters)
+    rows = [f"{n}\t{'-99' if n % 5 else n % 7}\t{n % 2}" for n in range(60)]
+    (path := tmp_path / "bare.txt").write_text("\n".join(["Survey", *rows]))
+    command = ["audit", str(path), "--target", "y", "--names", "n,x,y", "--skip", "1"]
+    done = CliRunner().invoke(
+        app, [*command, "--separator", "\\t", "--missing", "-99", "--text", "n"]
+    )
+    assert done.exit_code == 0 and "Row 1: Survey" in done.output
+    for mistake in [["--encoding", "utf-9"], ["--encoding", "hex"], ["--separator", "ab"]]:
+        done = CliRunner().invoke(app, command + mistake)
+        assert done.exit_code == 2 and mistake[0][2:] in done.output

@@ -35,10 +35,19 @@ def respell(
     data: pd.DataFrame, names: Iterable[str], *, optional: Iterable[str] = ()
 ) -> pd.DataFrame:
     """`data` with its columns spelt as in `names` and `optional`. All of `names` must be there."""
-    names = list(names)
-    present = {name_key(column) for column in data.columns}
-    if missing := [name for name in names if name_key(name) not in present]:
+    names, optional, exact = list(names), list(optional), set(data.columns)
+    loose: dict[str, list[Hashable]] = {}
+    for column in data.columns[~data.columns.isin([*names, *optional])]:
+        loose.setdefault(name_key(column), []).append(column)
+    found = {name: loose.pop(name_key(name), []) for name in names + optional if name not in exact}
+    if missing := [name for name in names if found.get(name) == []]:
         shown = ", ".join(map(repr, missing[:10])) + (" and more" if len(missing) > 10 else "")
         raise ValueError(f"The table has no column {shown}. Add it, or correct the header.")
-    wanted = [name for name in [*names, *optional] if name_key(name) in present]
-    return data.rename(columns={find_column(data, name): name for name in wanted})
+    for name, columns in found.items():
+        if len(columns) > 1:
+            raise ValueError(
+                f"{name!r} could mean any of the columns {columns}. Rename all but one."
+            )
+    if len(twice := data.columns[data.columns.duplicated()].intersection(names + optional)):
+        raise ValueError(f"Two columns are called {twice[0]!r}. Rename one of them.")
+    return data.rename(columns={columns[0]: name for name, columns in found.items() if columns})

@@ -42,7 +42,11 @@ class Case:
     def __init__(self, table: Table, trials: Trials) -> None:
         self.table, self.trials, self.rng = table, trials, np.random.default_rng(trials.seed)
         self.findings: list[dict[str, Any]] = []
-        self.notes: list[str] = []
+        self.notes = [
+            f"In {name!r}, read as missing: {', '.join(map(repr, strays[:3]))}"
+            + (" and more." if len(strays) > 3 else ".")
+            for name, strays in table.strays.items()
+        ]
         self.drop: list[Hashable] = []
         self.harmless: list[Hashable] = []  # ids that name rows and predict nothing
         self.each: Integers = np.arange(len(table.y))

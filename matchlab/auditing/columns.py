@@ -5,31 +5,19 @@
 # %% auto #0
 __all__ = ['Column', 'as_column', 'row_codes']
 
-# %% ../../nbs/api/auditing/columns.ipynb #d970dee0
-import re
-import warnings
+# %% ../../nbs/api/auditing/columns.ipynb #71d5b3bb
 from collections.abc import Hashable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from .._core.inputs import Floats, Integers
-from ..models.encoding import as_figures, holds_figures
-from ..tables.cells import type_columns
+from ..tables.figures import as_figures, holds_figures, is_id_name, name_words
 
-# %% ../../nbs/api/auditing/columns.ipynb #9a87ae29
-_ID_WORDS = "id|ids|[a-z]id|uuid|guid|idx|index|key|no|nr|num|number|row|serial|ref|hash"
-_ENTITY_WORDS = (
-    "user|customer|client|patient|person|subject|participant|respondent|student|member|player|"
-    "speaker|author|employee|donor|household|family|account|entity|group|session|site|school|store"
-)
-
-
+# %% ../../nbs/api/auditing/columns.ipynb #12719e4e
 @dataclass(frozen=True, eq=False)
 class Column:
     """A column's `levels`, and each row's position among them as `codes`."""
@@ -63,14 +51,12 @@ class Column:
     @cached_property
     def words(self) -> list[str]:
         """The words of its name, in lower case."""
-        return re.findall(r"[a-z]+", re.sub(r"([a-z])([A-Z])", r"\1 \2", str(self.name)).lower())
+        return name_words(self.name)
 
     @cached_property
     def named_like_an_id(self) -> bool:
         """Whether it labels things, under a name such as `PatientID`, `row` or `customer`."""
-        last = self.words[-1] if self.words else ""
-        hinted = re.fullmatch(f"{_ID_WORDS}|({_ENTITY_WORDS})(id)?|unnamed", last)
-        return self.labels_things and (bool(hinted) or self.words[:1] == ["id"]) and last != "bid"
+        return self.labels_things and is_id_name(self.name)
 
     def count(self, weights: Any = None) -> Any:
         """The rows, or the sum of `weights`, at each level and then in the empty cells."""
@@ -89,29 +75,14 @@ class Column:
             places = np.argsort(np.argsort(-counts, kind="stable"))
         return np.append(places.clip(max=n - 1), n).astype(np.intp)[self.codes]
 
-# %% ../../nbs/api/auditing/columns.ipynb #4eaf8455
-def _typed(values: pd.Series) -> pd.Series:
-    values = values.infer_objects()
-    if isinstance(values.dtype, pd.PeriodDtype):
-        return pd.Series(values.dt.to_timestamp())
-    if values.dtype.kind != "O":
-        return values
-    values = values.astype("string").str.strip().fillna("").astype(str)
-    if values[values != ""].str.fullmatch(r"(19|20)\d\d-(0\d|1[0-2])").all():  # months
-        values = values.mask(values != "", values + "-01")
-    with warnings.catch_warnings(action="ignore"), suppress(ValueError):  # doubtful cells stay text
-        return type_columns(values.to_frame("cells"), usual_decimal=".").cells
-    return values.mask(values == "")
-
-
+# %% ../../nbs/api/auditing/columns.ipynb #c91c8d74
 def as_column(values: pd.Series) -> Column:
-    """Read one column of a raw table."""
-    name, category = values.name, isinstance(values.dtype, pd.CategoricalDtype)
-    values = _typed(values.astype(object) if category else values)
+    """One typed column as levels."""
+    name = values.name
     kind: Any = "date" if values.dtype.kind == "M" else "number"
-    if category or (values.dtype.kind == "O" and not holds_figures(values)):
-        kind = "word"
-    elif not is_numeric_dtype(values) or values.dtype.kind not in "iu":  # long ids stay exact
+    if not holds_figures(values):
+        kind, values = "word", values.astype("string").astype(str).mask(values.isna())
+    elif values.dtype.kind not in "iu":  # long ids stay exact
         values = as_figures(values)
     codes, levels = pd.factorize(values, sort=True)
     if kind == "word" and len(levels) > 50:

@@ -16,9 +16,11 @@ import pandas as pd
 
 from .._core.columns import find_column
 from .._core.inputs import Flags, Integers, positive_class, two_classes
+from .._core.rows import line_up
 from .columns import Column, as_column, row_codes
-from ..models.encoding import as_words
-from ..tables.grids import check_size
+from ..io.grids import check_size
+from ..tables.figures import as_words, is_id_name
+from ..tables.kinds import Typed, typed_column
 from ..tables.times import as_times
 
 # %% ../../nbs/api/auditing/inputs.ipynb #eb925599
@@ -38,6 +40,7 @@ class Table:
     columns: list[Column]
     groups: Column | None
     time: Column | None
+    strays: dict[Hashable, list[str]]
 
     @cached_property
     def distinct(self) -> Integers:
@@ -72,25 +75,30 @@ def _given(data: pd.DataFrame, column: Any, role: str) -> pd.Series:
         return pd.Series(data[find_column(data, column)])
     if np.shape(column) != (len(data),):
         raise ValueError(f"`{role}` must name one column, or give a value for each of the rows.")
-    values = pd.Series(column)
-    indexed = isinstance(column, pd.Series) and not values.index.equals(data.index)
-    if indexed and values.index.isin(data.index).all():
-        raise ValueError(
-            f"`{role}` has the table's index in another order. Use `.loc[data.index]` to match rows "
-            "by index, or `.to_numpy()` to match them by position."
-        )
+    values = pd.Series(line_up(data=data, **{role: column})[1])
     own = values.name in data.columns and np.array_equal(data[values.name], values)
     return pd.Series(values.array, data.index, name=values.name if own else f"({role})")
 
 
 def _time(values: pd.Series) -> Column:
     if missing := values.isna().sum():
-        raise ValueError(f"{missing} rows have no {values.name!r}. Drop or fill them first.")
-    time = as_column(values)
+        raise ValueError(
+            f"{missing} rows have no {values.name!r}, or one that cannot be read. Drop or fill them first."
+        )
     try:
+        time = as_column(typed_column(values))
         return time if time.ordered and not time.missing.any() else as_column(as_times(values))
     except ValueError as error:
         raise ValueError(f"Column {values.name!r} cannot order the rows. {error}") from error
+
+
+def _typed(data: pd.DataFrame, ids: list[Hashable]) -> Typed:
+    """The table in its kinds. An id such as C536379 among numbers is a value, and no stray."""
+    typed = Typed(data)
+    for name in [name for name in typed.strays if name in ids or is_id_name(name)]:
+        typed.table[name] = data[name].astype("string").array
+        del typed.strays[name]
+    return typed
 
 
 def prepare(data: Any, target: Any, groups: Any = None, time: Any = None) -> Table:
@@ -107,15 +115,21 @@ def prepare(data: Any, target: Any, groups: Any = None, time: Any = None) -> Tab
         raise ValueError(f"Two columns are called {repeated[0]!r}. Rename one of them.")
     outcome = _given(data, target, "target")
     labelled, y, positive = _outcomes(outcome)
-    columns = [as_column(values[labelled]) for name, values in data.items() if name != outcome.name]
-    if not columns:
+    if (features := data.loc[labelled, data.columns != outcome.name]).columns.empty:
         raise ValueError("The table holds only the target. Add the columns that should predict it.")
-    by = None if groups is None else as_column(_given(data, groups, "groups")[labelled])
-    when = None if time is None else _time(_given(data, time, "time")[labelled])
+    by, ids = None, []
+    if groups is not None:
+        given = _given(data, groups, "groups")[labelled]
+        ids.append(given.name)
+        by = as_column(_typed(given.to_frame(), ids).table.iloc[:, 0])
+    typed = _typed(features, ids)
+    columns = [as_column(values) for _, values in typed.table.items()]
+    times = None if time is None else _given(data, time, "time")[labelled]
+    when = None if times is None else _time(typed.table.get(times.name, times))
     for column in filter(None, [by, when]):
         if column.name == outcome.name or len(column.levels) < 2:
             raise ValueError(
                 f"Rows cannot be split by {column.name!r}, since it is the target or has one "
                 "value. Name another column."
             )
-    return Table(data, outcome.name, labelled, y, positive, columns, by, when)
+    return Table(data, outcome.name, labelled, y, positive, columns, by, when, typed.strays)

@@ -11,13 +11,21 @@ from typing import Annotated, Any
 
 import typer
 
+from .._core.columns import find_column
 from .._core.files import require_new
 from .errors import plain_errors
-from ..tables.reading import read_table
+from ..io.reading import read_table
 
 # %% ../../nbs/api/commands/auditing.ipynb #0669b17e
 def _for_the_file(text: str, *names: str) -> Any:
     return typer.Option(*names, help=text, rich_help_panel="If the file is ambiguous")
+
+
+def _listed(given: list[str] | None) -> list[str]:
+    """Names that were given one at a time, or once with commas between them."""
+    return (
+        [name.strip() for name in given[0].split(",")] if given and len(given) == 1 else given or []
+    )
 
 
 def audit_command(
@@ -27,13 +35,26 @@ def audit_command(
     time: Annotated[str | None, typer.Option(help="The column that orders the rows.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
     out: Annotated[Path | None, typer.Option(help="Also save a new HTML page here.")] = None,
+    text: Annotated[
+        list[str] | None, _for_the_file("A column to keep as text. Repeat for more.")
+    ] = None,
+    missing: Annotated[
+        list[str] | None, _for_the_file("A marker of a gap. Repeat for more.")
+    ] = None,
     decimal: Annotated[str | None, _for_the_file("The decimal mark, . or ,")] = None,
     dayfirst: Annotated[
         bool | None, _for_the_file("The order in 01/02/2024.", "--dayfirst/--monthfirst")
     ] = None,
     sheet: Annotated[str | None, _for_the_file("The sheet of a workbook.")] = None,
     header: Annotated[int | None, _for_the_file("The row of column names, from 1.")] = None,
-    separator: Annotated[str | None, _for_the_file("The character between cells.")] = None,
+    names: Annotated[
+        list[str] | None, _for_the_file("The columns' names, such as age,sex,left.")
+    ] = None,
+    skip: Annotated[list[int] | None, _for_the_file("A row to set aside. Repeat for more.")] = None,
+    separator: Annotated[str | None, _for_the_file("The mark between cells, tab or space.")] = None,
+    quotes: Annotated[
+        bool | None, _for_the_file("Whether quotes wrap cells.", "--quotes/--no-quotes")
+    ] = None,
     encoding: Annotated[str | None, _for_the_file("The encoding, such as cp1250.")] = None,
 ) -> None:
     """Look for leaks, repeats, drift and luck in a table. The status is 1 if it finds an error."""
@@ -44,14 +65,22 @@ def audit_command(
             require_new(out)
         table = read_table(
             file,
+            text=_listed(text),
+            missing=missing,
             decimal=decimal,
             dayfirst=dayfirst,
             sheet=sheet,
             header=header,
+            names=_listed(names) or None,
+            skip=skip or [],
             separator=separator,
+            quotes=quotes,
             encoding=encoding,
         )
-        result = audit(table, target, groups=groups, time=time)
+        for line in table.attrs["set_aside"]:
+            typer.echo(f"Set aside. {line}", err=True)
+        words = {find_column(table, name): "category" for name in _listed(text)}
+        result = audit(table.astype(words), target, groups=groups, time=time)
         typer.echo(result.to_json() if json else repr(result))
         if out:
             typer.echo(f"Saved {result.save(out)}", err=True)

@@ -8,6 +8,7 @@ __all__ = ['MAX_SCALE', 'simulate', 'load']
 # %% ../../nbs/api/data/loading.ipynb #8bd866a7
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,9 @@ from matchlab.data.simulators.shark_tank import (
 )
 from .simulators.speed_dating import simulate_speed_dating
 from .sources import Source, find_source, has_pinned_values
-from ..tables.reading import read_table
+from ..io.headers import NoHeaderError
+from ..io.reading import read_table
+from ..tables.kinds import typed_column
 
 # %% ../../nbs/api/data/loading.ipynb #19053a88
 _SIMULATORS = {
@@ -55,6 +58,9 @@ def simulate(name: str, *, scale: float = 1.0, random_state: int | None = 0) -> 
 # %% ../../nbs/api/data/loading.ipynb #7bd635ef
 def _check_types(table: pd.DataFrame, source: Source) -> None:
     for name in source.required:
+        if name not in source.text and table[name].dtype.kind == "O":  # a workbook's text cells
+            typed = typed_column(table[name])
+            table[name] = typed if typed.count() == table[name].count() else table[name]
         column = table[name]
         if name in source.ids and column.dtype == float and column.abs().max() >= 1e15:
             raise ValueError(
@@ -80,24 +86,22 @@ def _check_types(table: pd.DataFrame, source: Source) -> None:
         )
 
 
-def _read(
-    path: Path, source: Source, *, dayfirst: bool | None, decimal: str | None, sheet: str | None
-) -> pd.DataFrame:
+def _read(path: Path, source: Source, options: dict[str, Any]) -> pd.DataFrame:
     pinned = path.is_file() and source.matches(path)
-    table = read_table(
-        path,
-        names=None if source.has_header else source.columns,
-        encoding=source.encoding if pinned else None,
-        dayfirst=dayfirst,
-        decimal=decimal,
-        sheet=sheet,
-    )
+    options = {"encoding": source.encoding if pinned else None} | options
+    try:
+        table = read_table(path, **options)
+    except NoHeaderError:
+        if source.has_header:
+            raise
+        table = read_table(path, names=source.columns, **options)
+    recorded = table.attrs
     table = respell(table, source.required, optional=source.optional)
     _check_types(table, source)
     known = [column for column in source.columns if column in table]
     table = table[[*known, *table.columns.drop(known)]]
     real = pinned or has_pinned_values(table, source)
-    table.attrs = {"name": source.name, "source": "real" if real else "own"}
+    table.attrs = recorded | {"name": source.name, "source": "real" if real else "own"}
     return table
 
 # %% ../../nbs/api/data/loading.ipynb #d7c20bab
@@ -106,9 +110,7 @@ def load(
     path: str | os.PathLike[str] | None = None,
     *,
     simulate_if_missing: bool = False,
-    dayfirst: bool | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """Load a data set from `path` or from the data folder, downloading it if it is missing.
 
@@ -126,4 +128,4 @@ def load(
     if file.is_dir():
         copies = [file / name for name in [source.file, *source.aliases]]
         file = next(filter(Path.exists, copies), copies[0])
-    return _read(file, source, dayfirst=dayfirst, decimal=decimal, sheet=sheet)
+    return _read(file, source, options)

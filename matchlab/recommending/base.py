@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.inputs import Flags, Floats, Integers
-from .eligibility import eligibility, tidy_users
+from .eligibility import check_understood, eligibility, tidy_users
 from ..tables.messages import message_graph
 
 # %% ../../nbs/api/recommending/base.ipynb #4b0b5932
@@ -48,6 +48,7 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
     """
 
     min_characters: int | None
+    uses_profiles = False  # whether it learns from the other columns of `users`
 
     def fit(self, messages: Any, users: Any = None) -> Self:
         """Learn from a log with `time`, `sender`, `recipient` and optionally `length`.
@@ -56,6 +57,8 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
         People who are in it and not in the log are newcomers, and get lists too.
         """
         self.users_ = None if users is None else tidy_users(users)
+        if self.users_ is not None:
+            check_understood(self.users_, profiles_used=self.uses_profiles)
         self.graph_ = message_graph(
             messages, users=None if self.users_ is None else self.users_.index
         )

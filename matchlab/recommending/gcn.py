@@ -69,6 +69,8 @@ class GCNRecommender(Recommender):
     fresh contacts count for more. The fitted vectors are in `embeddings_`.
     """
 
+    uses_profiles = True
+
     def __init__(
         self,
         layers: tuple[int, ...] = (64, 32),

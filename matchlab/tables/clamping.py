@@ -20,7 +20,8 @@ class Clamper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: i
 
     With `method="iqr"` the limits lie `factor` interquartile ranges outside the quartiles; with
     `"quantile"` they are the two `quantiles`. A column whose limits would coincide is left as it
-    is, since clipping would make it constant. The limits are stored in `lower_` and `upper_`.
+    is, since clipping would make it constant, and so is a flag of two values. The limits are stored
+    in `lower_` and `upper_`.
     """
 
     def __init__(
@@ -44,8 +45,9 @@ class Clamper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: i
         levels, reach = ((0.25, 0.75), self.factor) if self.method == "iqr" else (self.quantiles, 0)
         finite = pd.DataFrame(np.where(np.isfinite(values), values, np.nan))
         low, high = finite.quantile(list(levels)).to_numpy()
-        self.lower_ = np.where(high > low, low - reach * (high - low), -np.inf)
-        self.upper_ = np.where(high > low, high + reach * (high - low), np.inf)
+        spread = (high > low) & (finite.nunique().to_numpy() > 2)
+        self.lower_ = np.where(spread, low - reach * (high - low), -np.inf)
+        self.upper_ = np.where(spread, high + reach * (high - low), np.inf)
         return self
 
     def transform(self, X: Any) -> Any:

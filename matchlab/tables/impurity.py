@@ -11,15 +11,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from scipy.stats import entropy
 
 from .._core.columns import find_column
+from .._core.rows import line_up
+from .figures import holds_figures
+from .kinds import Typed
 
 # %% ../../nbs/api/tables/impurity.ipynb #f968274e
 def _levels(column: pd.Series, bins: int) -> "np.ndarray[Any, Any]":
-    ordered = is_numeric_dtype(column) or is_datetime64_any_dtype(column)
-    if not ordered or column.nunique() <= bins:
+    if not holds_figures(column) or column.nunique() <= bins:
         return pd.factorize(column)[0]
     ranks = column.rank(method="dense").to_numpy(float, na_value=np.nan)
     cuts = np.nanquantile(ranks, np.arange(1, bins) / bins, method="inverted_cdf")
@@ -53,16 +54,13 @@ def impurity_ranking(data: Any, target: Any, *, bins: int = 10) -> pd.DataFrame:
     if isinstance(target, Hashable) and not isinstance(target, tuple):
         name = find_column(data, target)
         data, target = data.drop(columns=[name]), data[name]
+    data, target = line_up(data=data, target=target)
     labels, classes = pd.factorize(pd.Series(target))
-    if len(labels) != len(data):
-        raise ValueError(
-            f"There are {len(data)} rows and {len(labels)} labels. Give one label a row."
-        )
     if (labels < 0).any():
         raise ValueError(f"The target is missing in {(labels < 0).sum()} rows. Drop them first.")
     if len(classes) < 2 or data.shape[1] == 0 or bins < 2:
         raise ValueError("A ranking needs two classes or more, a feature, and `bins` of 2 or more.")
-    rows = [_impurities(_levels(column, bins), labels) for _, column in data.items()]
+    rows = [_impurities(_levels(column, bins), labels) for _, column in Typed(data).table.items()]
     ranking = pd.DataFrame(rows, index=data.columns)
     return ranking.sort_values(
         "information_gain", ascending=False, kind="stable", key=lambda gain: gain.round(12)

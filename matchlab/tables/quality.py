@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
+from .kinds import Typed
+
 # %% ../../nbs/api/tables/quality.ipynb #d060556e
 _REPORT_COLUMNS = [
     *["kind", "count", "cardinality", "missing_share"],
@@ -56,11 +58,12 @@ def quality_report(data: Any) -> pd.DataFrame:
 
     `count` and the modes' shares leave missing cells out. Of two equally common values the smaller
     comes first. A numeric column with more than two values is of the `kind` "continuous".
+    Numbers and dates that are held as text count as such, and a stray word among them as missing.
     """
     data = pd.DataFrame(data)
     if data.empty:
         raise ValueError("The table has no rows or no columns, so there is nothing to report.")
-    rows = [_describe(column) for _, column in data.items()]
+    rows = [_describe(column) for _, column in Typed(data).table.items()]
     report = pd.DataFrame(rows, index=data.columns, columns=_REPORT_COLUMNS, dtype=object)
     figures = report.columns.difference(["kind", "mode", "second_mode"])
     report[figures] = report[figures].apply(pd.to_numeric)

@@ -1,0 +1,70 @@
+"""Dates and money count, however they are held, and wherever a table goes."""
+
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+import matchlab as ml
+
+RNG = np.random.default_rng(0)
+STEPS = RNG.integers(0, 3000, 800)
+Y = STEPS + RNG.normal(0, 500, 800) > 1500
+DAYS = pd.Series(pd.Timestamp("2015-01-01") + pd.to_timedelta(STEPS, "D"))
+MONEY = pd.Series(STEPS * 40).map("${:,}".format)
+HELD = {
+    "ISO dates": DAYS.dt.strftime("%Y-%m-%d"),
+    "US dates with a stray": DAYS.dt.strftime("%m/%d/%Y").mask(DAYS.index == 5, "unknown"),
+    "date objects": DAYS.dt.date,
+    "Arrow dates": DAYS.dt.date.astype(pd.ArrowDtype(pa.date32())),
+    "months": DAYS.dt.strftime("%Y-%m"),
+    "money": MONEY,
+    "money, often refused": MONEY.mask(MONEY.index % 8 == 0, "refused"),
+    "percents with a stray": pd.Series(STEPS / 30)
+    .map("{:.1f}%".format)
+    .mask(DAYS.index == 5, "<1%"),
+    "decimals": pd.Series([Decimal(int(step)) / 100 for step in STEPS]),
+}
+
+
+@pytest.fixture(params=HELD)
+def table(request):
+    return pd.DataFrame({"x": HELD[request.param]})
+
+
+def test_the_report_the_ranking_and_the_encoder_see_figures(table):
+    assert ml.quality_report(table).kind.x in {"date", "continuous"}
+    assert ml.impurity_ranking(table, Y).levels.x <= 11
+    encoder = ml.TableEncoder().fit(table[:400])
+    assert roc_auc_score(Y[400:], encoder.transform(table[400:])[:, 0]) > 0.92
+
+
+def test_the_audit_and_a_campaign_learn_from_them(table):
+    assert ml.audit(table.assign(y=Y), "y", model=LogisticRegression()).naive.estimate > 0.92
+    plan = ml.Campaign(5).fit(table[:400], Y[:400], 10 * Y[:400]).plan(table[400:])
+    assert roc_auc_score(Y[400:], plan.probability) > 0.92
+
+
+def test_one_stray_hides_no_leak():
+    leak = pd.Series(60 * Y + RNG.uniform(2, 30, 800)).map("{:.3f}%".format)
+    result = ml.audit(
+        pd.DataFrame({"x": STEPS, "leak": leak.mask(leak.index == 3, "<1%"), "y": Y}), "y"
+    )
+    assert result.drop == ["leak"] and any("'<1%'" in note for note in result.notes)
+
+
+def test_ids_with_a_letter_stay_ids():
+    person = pd.Series(np.arange(800) // 4).astype(str).replace({"7": "C7", "9": "C9"})
+    result = ml.audit(pd.DataFrame({"x": STEPS, "who": person, "y": Y}), "y", groups="who")
+    assert len(set(result.groups)) == 200
+
+
+def test_a_doubtful_column_is_refused_everywhere():
+    table = pd.DataFrame({"day": ["01/02/2024", "03/04/2024"] * 20, "y": [0, 1] * 20})
+    for use in [ml.quality_report, ml.TableEncoder().fit, lambda data: ml.audit(data, "y")]:
+        with pytest.raises(ValueError, match=r"'day' can be read two ways.*to_datetime"):
+            use(table)
