@@ -1376,6 +1376,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'matchlab.tables.dates.date_values': ( 'api/tables/dates.html#date_values',
                                                                               'matchlab/tables/dates.py'),
                                        'matchlab.tables.dates.unclear_date': ( 'api/tables/dates.html#unclear_date',
+                                                                               'matchlab/tables/dates.py'),
+                                       'matchlab.tables.dates.with_century': ( 'api/tables/dates.html#with_century',
                                                                                'matchlab/tables/dates.py')},
             'matchlab.tables.figures': { 'matchlab.tables.figures.as_figures': ( 'api/tables/figures.html#as_figures',
                                                                                  'matchlab/tables/figures.py'),

@@ -209,6 +209,7 @@ def read(tmp_path, text, /, **options):
         ("c,x⏎Leeds,1⏎NA,NA⏎York,3", {"missing": [""]}, "c", ["Leeds", "NA", "York"]),
         ("c,x⏎a,1.5⏎b,-99.0⏎c,-99", {"missing": ["", "-99"]}, "x", [1.5, None, None]),
         ("Zip,x⏎10027,1⏎1e5,2", {"text": ["zip"]}, "Zip", ["10027", "1e5"]),
+        ("n,d⏎1,23/04/58", {"last_year": 2026}, "d", [pd.Timestamp("1958-04-23")]),
         ("n,d⏎1,01.02.2024", {"dayfirst": False}, "d", [pd.Timestamp("2024-01-02")]),
         ("n,d⏎1,2024/01/31 9:00:00 AM GMT+1", {}, "d", [pd.Timestamp("2024-01-31 08:00Z")]),
         (

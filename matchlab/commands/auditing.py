@@ -45,6 +45,7 @@ def audit_command(
     dayfirst: Annotated[
         bool | None, _for_the_file("The order in 01/02/2024.", "--dayfirst/--monthfirst")
     ] = None,
+    last_year: Annotated[int | None, _for_the_file("The latest that a short year can be.")] = None,
     sheet: Annotated[str | None, _for_the_file("The sheet of a workbook.")] = None,
     header: Annotated[int | None, _for_the_file("The row of column names, from 1.")] = None,
     names: Annotated[
@@ -69,6 +70,7 @@ def audit_command(
             missing=missing,
             decimal=decimal,
             dayfirst=dayfirst,
+            last_year=last_year,
             sheet=sheet,
             header=header,
             names=_listed(names) or None,

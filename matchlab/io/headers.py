@@ -42,7 +42,8 @@ def _figures_are_names(line: Line, below: list[Line], places: list[int]) -> bool
     names = [line.cell(place) for place in places]
     cells = [row.cell(place) for row in below for place in places]
     if len(names) < 2:
-        return False
+        thousands = any(re.match(r"-?\d,?\d{3}", cell) for cell in cells)
+        return bool(re.fullmatch(r"(19|20)\d\d", names[0]) and cells and not thousands)
     if names == [str(count) for count in range(len(names))]:
         return any("." in cell for cell in cells)
     if all(re.fullmatch(r"(19|20)\d\d", name) for name in names):

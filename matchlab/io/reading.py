@@ -105,6 +105,7 @@ def read_table(
     missing: Iterable[object] | None = None,
     decimal: str | None = None,
     dayfirst: bool | None = None,
+    last_year: int | None = None,
     sheet: str | None = None,
     header: int | None = None,
     names: Sequence[str] | None = None,
@@ -122,6 +123,7 @@ def read_table(
     missing: the markers of a gap, such as ["", "-99"]. Among words they replace NA, NULL and so on.
     decimal: "." or ",".
     dayfirst: whether 01/02/2024 is in February.
+    last_year: the latest that a year of two digits can be. With 2026, 58 is 1958.
     sheet: the name of a workbook's sheet.
     header: the row of column names.
     names: the columns' names, for a file with no header or in place of `header`.
@@ -142,7 +144,7 @@ def read_table(
     _check_encoding(encoding)
     separator, skip = _checked_separator(separator), _as_list(skip)
     markers = None if missing is None else [str(marker).strip() for marker in _as_list(missing)]
-    options = Options(decimal, dayfirst, _as_list(text), markers)
+    options = Options(decimal, dayfirst, _as_list(text), markers, last_year)
     suffix = path.suffix.lower()
     try:
         check_size(n_bytes=path.stat().st_size)

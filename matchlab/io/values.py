@@ -33,6 +33,7 @@ class Options:
     dayfirst: bool | None = None
     text: list[Hashable] = field(default_factory=list)
     missing: list[str] | None = None
+    last_year: int | None = None
     separator: str = ","
 
 # %% ../../nbs/api/io/values.ipynb #70250018
@@ -92,6 +93,7 @@ _CURES = {
     "": "Or keep the column as it is with the `text` option.",
     "decimal": "Set the `decimal` option to '.' or ','.",
     "dayfirst": "Say whether the day or the month comes first, with the `dayfirst` option.",
+    "last_year": "Give the latest year that it can hold as the `last_year` option.",
     "missing": "Correct it, list it in the `missing` option, or keep the column as it is with `text`.",
 }
 
@@ -126,7 +128,7 @@ def table_of(
         elif (plain := _plain(cells, Options(".") if stored else options)) is not None:
             table[name], points_seen = as_series(plain), points_seen or plain.type == pa.float64()
         else:
-            spellings[name] = Spellings(cells, missing=options.missing)
+            spellings[name] = Spellings(cells, missing=options.missing, last_year=options.last_year)
     try:
         readings = settle(
             spellings,
@@ -138,6 +140,7 @@ def table_of(
         for name, reading in readings.items():
             if strays := spellings[name].strays(reading):
                 cause = f"is no {reading.kind} like the rest"
+                cause += f" (nor is {', '.join(map(repr, strays[1:5]))})" * (len(strays) > 1)
                 raise UnclearCellError(name, strays[0], cause, "missing")
     except UnclearCellError as error:
         raise _explained(error, spellings[error.column], numbers) from None

@@ -85,7 +85,7 @@ def check_reading(name: Hashable, column: Spellings, reading: Reading) -> None:
     if reading.kind == "date":
         dates = column.date_parts.loc[np.flatnonzero(column.fits(reading))]
         if unclear := unclear_date(dates):
-            raise UnclearCellError(name, column.texts[unclear[0]].as_py(), unclear[1])
+            raise UnclearCellError(name, column.texts[unclear[0]].as_py(), *unclear[1:])
 
 # %% ../../nbs/api/tables/kinds.ipynb #1ca3a972
 def settle(

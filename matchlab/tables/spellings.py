@@ -36,7 +36,22 @@ GAPS = [
     *["", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "<NA>"],
     *["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"],
 ]
-TYPED_GAPS = [*GAPS, "na", "n.a.", "NAN", "null", "None", "none", "\\N", "?", ".", "-", "–", "—"]
+TYPED_GAPS = [
+    *GAPS,
+    "na",
+    "n.a.",
+    "NAN",
+    "null",
+    "None",
+    "none",
+    "\\N",
+    "?",
+    ".",
+    "-",
+    "--",
+    "–",
+    "—",
+]
 
 # %% ../../nbs/api/tables/spellings.ipynb #56e9bbfa
 STRAY_ROWS = 0.01  # slips of the hand are rarer than this, and a level of a category is not
@@ -54,16 +69,22 @@ class Spellings:
     """The distinct `texts` of a column, and each row's position among them as `codes`.
 
     `missing` replaces the usual markers of a gap among words. With `for_models`, a value need only
-    keep its order, so that "5 kg" is a number and "2024-01" a date.
+    keep its order, so that "5 kg" is a number and "2024-01" a date. `last_year` is the latest
+    that a year of two digits can be.
     """
 
     def __init__(
-        self, cells: Any, *, missing: Collection[str] | None = None, for_models: bool = False
+        self,
+        cells: Any,
+        *,
+        missing: Collection[str] | None = None,
+        for_models: bool = False,
+        last_year: int | None = None,
     ) -> None:
         cells = cells.fill_null("")
         self.texts = pc.unique(cells)
         self.codes = np.asarray(pc.index_in(cells, self.texts))
-        self.missing, self.for_models = missing, for_models
+        self.missing, self.for_models, self.last_year = missing, for_models, last_year
         self.filled = ~self._among([*TYPED_GAPS, *(missing or [])])
         self._fits: dict[Reading, Flags] = {}
 
@@ -113,6 +134,7 @@ class Spellings:
     def date_parts(self) -> pd.DataFrame:
         """The texts that are shaped like dates, split into their parts."""
         parts = dates.date_parts(self.texts, months=self.for_models)
+        parts = dates.with_century(parts, self.last_year) if self.last_year else parts
         return parts.iloc[np.flatnonzero(self.filled[parts.index.to_numpy(int)])]
 
     def _among(self, markers: Collection[str]) -> Flags:
