@@ -3,9 +3,9 @@
 import numpy as np
 from audit_tables import CLEAN, PLANTED
 from joblib import Parallel, delayed
+from measuring import markdown_table
 
 import matchlab as ml
-from matchlab.reporting.results import markdown_table
 
 SEEDS = range(1000, 1020)
 

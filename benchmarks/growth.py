@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import timed, verdict, watched
+from measuring import markdown_table, timed, verdict, watched
 
 import matchlab as ml
-from matchlab.reporting.results import markdown_table
 
 
 def audit_long(share, folder):

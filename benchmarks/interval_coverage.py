@@ -6,12 +6,11 @@ from functools import partial
 import interval_settings as make
 import numpy as np
 from joblib import Parallel, delayed
-from measuring import verdict
+from measuring import markdown_table, verdict
 from scipy.stats import bootstrap
 from sklearn.metrics import f1_score, roc_auc_score
 
 import matchlab as ml
-from matchlab.reporting.results import markdown_table
 
 SEED = 2024  # the methods' constants were set on other seeds
 TARGET = 0.92

@@ -9,7 +9,7 @@ from scipy.special import logit, ndtr, ndtri
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 import matchlab as ml
-from matchlab.evaluation.lists import ListComparison
+from matchlab.recommending.lists import ListComparison
 
 
 def unequal_groups(rng, n, typical=20):

@@ -34,3 +34,7 @@ def watched(command, every=0.1, **options):
 
 def verdict(met):
     return "met" if met else "**missed**"
+
+
+def markdown_table(header, rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])

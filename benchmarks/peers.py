@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import numpy as np
-from measuring import timed, verdict
+from measuring import markdown_table, timed, verdict
 from scipy.stats import bootstrap
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -12,7 +12,6 @@ from sklearn.metrics import confusion_matrix_at_thresholds, f1_score, roc_auc_sc
 from sklearn.model_selection import TunedThresholdClassifierCV
 
 import matchlab as ml
-from matchlab.reporting.results import markdown_table
 
 
 def scored_rows(n):

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
-from measuring import timed, verdict, watched
+from measuring import markdown_table, timed, verdict, watched
 
 import matchlab as ml
-from matchlab.reporting.results import markdown_table
 
 SLOWEST, LARGEST = 3, 4  # the targets: times the peer's time, and times the file's size
 FILES = {

@@ -14,13 +14,12 @@ from audit_rates import audit_rates
 from growth import growth
 from interval_coverage import coverage, widths
 from joblib import cpu_count
-from measuring import verdict, watched
+from measuring import markdown_table, verdict, watched
 from peers import against_peers, recommenders
 
 from matchlab._core.files import write_atomically
-from matchlab.reporting.catalogue import STUDIES
-from matchlab.reporting.results import markdown_table
-from matchlab.reporting.runs import read_run
+from matchlab.course.catalogue import STUDIES
+from matchlab.course.records import read_run
 
 DOCS = Path(__file__).parents[1] / "docs"
 

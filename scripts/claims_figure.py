@@ -3,11 +3,11 @@
 import io
 
 from matplotlib.figure import Figure
+from result_tables import stored_claims
 
 import matchlab as ml
+from matchlab.course.catalogue import find_study
 from matchlab.plots.theme import BLUE, GREY, RED
-from matchlab.reporting.catalogue import find_study
-from matchlab.reporting.results import stored_claims
 
 PANELS = [  # the study, the claim, what it measures, and the format of the axis
     ("speed_dating", "knn_accuracy", "Speed dating\naccuracy of KNN", "{x:.0%}"),

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from claims_figure import claims_figure
+from result_tables import headline_table, results_page
 
 from matchlab._core.files import write_atomically
-from matchlab.reporting.ledger import collect_claims
-from matchlab.reporting.results import headline_table, results_page
-from matchlab.reporting.running import notebook_text, read_notebook, run_notebook
+from matchlab.claims.ledger import collect_claims
+from matchlab.rendering.kernels import notebook_text, read_notebook, run_notebook
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -13,8 +13,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from typer.testing import CliRunner
 
 from matchlab.cli import app
-from matchlab.reporting.catalogue import STUDIES
-from matchlab.reporting.running import notebook_text, read_notebook
+from matchlab.course.catalogue import STUDIES
+from matchlab.rendering.kernels import notebook_text, read_notebook
 
 
 @pytest.fixture(autouse=True)

@@ -1,16 +1,18 @@
 """The docs agree with the stored results, their examples run, and stored outputs are tidy."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import refresh
 from nbformat.v4 import new_code_cell, new_notebook
+from result_tables import drifted, headline_table, results_page
 
 import matchlab
+from matchlab.claims.ledger import Claim
 from matchlab.data.sources import sources
-from matchlab.reporting.results import headline_table, results_page
-from matchlab.reporting.running import notebook_text, read_notebook
+from matchlab.rendering.kernels import notebook_text, read_notebook
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("data/*.md")])
@@ -67,3 +69,11 @@ def test_refresh_never_replaces_real_results_with_simulated_ones(tmp_path, monke
 
 def test_the_manual_lists_every_public_name():
     assert [name for name in matchlab.__all__ if f"`{name}`" not in read("docs/helpers.md")] == []
+
+
+def test_a_figure_may_drift_within_its_interval_and_no_further():
+    claim = Claim(
+        "demo", "auc", "AUC", "auc", "real", honest=0.6, low=0.57, high=0.63, baseline=0.5
+    )
+    assert drifted(claim, replace(claim, honest=0.62)) == []
+    assert drifted(claim, replace(claim, honest=0.64, baseline=None)) == ["honest", "baseline"]

@@ -29,7 +29,7 @@ from typer.testing import CliRunner
 
 import matchlab as ml
 from matchlab.cli import app
-from matchlab.reporting.formulas import Formula
+from matchlab.rendering.formulas import Formula
 
 markdown = new_markdown_cell
 Image.new("RGB", (40, 20), "red").save(_png := io.BytesIO(), "PNG")

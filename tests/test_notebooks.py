@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pypdf
 import pytest
+from result_tables import drifted, stored_claims
 
-from matchlab.reporting.catalogue import STUDIES
-from matchlab.reporting.reproducing import reproduce_studies
-from matchlab.reporting.results import drifted, stored_claims
-from matchlab.reporting.running import read_notebook, run_notebook
+from matchlab.course.catalogue import STUDIES
+from matchlab.course.reproducing import reproduce_studies
+from matchlab.rendering.kernels import read_notebook, run_notebook
 
 NBS = Path(__file__).parents[1] / "nbs"
 SECTIONS = ["Introduction", "Analysis", "Results", "Conclusion"]

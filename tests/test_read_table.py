@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import matchlab as ml
 from matchlab.cli import app
-from matchlab.commands.auditing import audit_command
+from matchlab.cli.audit_command import audit_command
 from matchlab.io import grids
 
 TABLE = pd.DataFrame(

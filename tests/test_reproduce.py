@@ -11,12 +11,12 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from typer.testing import CliRunner
 
 from matchlab import cli
-from matchlab.commands import reproduce as command
-from matchlab.reporting import catalogue, overview, reproducing
-from matchlab.reporting.ledger import COLUMNS
-from matchlab.reporting.reproducing import reproduce_studies
-from matchlab.reporting.running import notebook_text
-from matchlab.reporting.runs import read_run
+from matchlab.claims.ledger import COLUMNS
+from matchlab.cli import reproduce_command as command
+from matchlab.course import catalogue, overview, reproducing
+from matchlab.course.records import read_run
+from matchlab.course.reproducing import reproduce_studies
+from matchlab.rendering.kernels import notebook_text
 
 RECORD = """
 import matchlab as ml

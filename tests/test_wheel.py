@@ -13,8 +13,8 @@ USE = """
 import matchlab as ml
 from pathlib import Path
 from matchlab.data.locations import checkout
-from matchlab.reporting.catalogue import STUDIES
-from matchlab.reporting.copies import copy_notebooks
+from matchlab.course.catalogue import STUDIES
+from matchlab.course.copies import copy_notebooks
 
 assert checkout() is None and Path(ml.__file__).with_name("py.typed").exists()
 assert all(callable(getattr(ml, name)) for name in ml.__all__)

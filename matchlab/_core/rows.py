@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .foreign import as_pandas
+
 # %% ../../nbs/api/core/rows.ipynb #2ee30b51
 def _only_counts(index: pd.Index) -> bool:
     return index.name is None and index.equals(pd.RangeIndex(len(index)))
@@ -41,14 +43,17 @@ def _places(indexes: dict[str, pd.Index], first: str, name: str) -> Any:
 def line_up(**inputs: Any) -> list[Any]:
     """The inputs, with the same rows in the same order: by index where they have one.
 
-    The first input with an index sets the order. `None` and single values pass through.
+    The first input with an index sets the order. `None` and single values pass through. Polars
+    objects go by position, and come back as pandas ones.
     """
+    labelled = [name for name, v in inputs.items() if isinstance(v, pd.Series | pd.DataFrame)]
+    inputs = {name: as_pandas(value) for name, value in inputs.items()}
     rows = {name: value for name, value in inputs.items() if pd.api.types.is_list_like(value)}
     sizes = {name: v.shape[0] if hasattr(v, "shape") else len(v) for name, v in rows.items()}
     if len(set(sizes.values())) > 1:
         counts = ", ".join(f"`{name}` has {size:,} rows" for name, size in sizes.items())
         raise ValueError(f"Unequal lengths: {counts}. Give one value for each row.")
-    indexes = {n: v.index for n, v in rows.items() if isinstance(v, pd.Series | pd.DataFrame)}
+    indexes = {name: rows[name].index for name in labelled}
     names = sorted(indexes, key=lambda name: _only_counts(indexes[name]))
     places = {name: _places(indexes, names[0], name) for name in names[1:]}
     moved = {name: rows[name].iloc[at] for name, at in places.items() if at is not None}

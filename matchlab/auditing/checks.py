@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.inputs import Integers
-from .columns import Column
+from .fold_scores import Score
 from matchlab.auditing.giveaways import (
     Giveaway,
     find_echo,
@@ -24,11 +24,11 @@ from matchlab.auditing.giveaways import (
     letters_tell,
     order_auc,
 )
-from .inputs import Table
+from .levels import Column
 from .pairs import find_pair_giveaways
+from .preparing import Table
 from .repeats import entity_candidates, find_copies, find_mirror, has_fingerprint
-from .scores import Score
-from .splits import groups_of, join_groups
+from .sound_split import groups_of, join_groups
 from .trials import NoFoldsError, Trials
 
 # %% ../../nbs/api/auditing/checks.ipynb #7275f6c4

@@ -17,7 +17,7 @@ from scipy.stats import chi2
 from sklearn.feature_extraction.text import CountVectorizer
 
 from .._core.inputs import Flags
-from .columns import Column
+from .levels import Column
 
 # %% ../../nbs/api/auditing/giveaways.ipynb #711c05cb
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from .._core.inputs import Flags
-from .columns import Column
 from .giveaways import Giveaway, looks_natural, lookup_agreement, range_agreement
+from .levels import Column
 
 # %% ../../nbs/api/auditing/pairs.ipynb #01a05714
 def _counts(values: Any, y: Flags) -> tuple[Any, Any]:

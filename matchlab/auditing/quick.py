@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 from xgboost import XGBClassifier
 
 from .._core.inputs import Flags, Floats, Integers
-from .columns import Column
+from .levels import Column
 
 # %% ../../nbs/api/auditing/quick.ipynb #b0578db2
 def normal_scores(column: Column) -> Floats:

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.stats import chi2
 
 from .._core.inputs import Flags, Integers
-from .columns import Column, row_codes
+from .levels import Column, row_codes
 
 # %% ../../nbs/api/auditing/repeats.ipynb #42a61be6
 @dataclass(frozen=True, eq=False)

@@ -18,9 +18,9 @@ import pandas as pd
 
 from .._core.files import write_new
 from .._core.inputs import Flags, Integers
-from .splits import SoundSplit
+from .sound_split import SoundSplit
 from ..evaluation.intervals import Interval
-from ..reporting.templates import render
+from ..rendering.templates import render
 
 # %% ../../nbs/api/auditing/result.ipynb #2c7a7da9
 SEVERITIES = ("error", "warning", "note")

@@ -18,11 +18,11 @@ from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
 from .._core.inputs import Flags, Floats, Integers
-from .inputs import Table
+from .fold_scores import Score, auc_influence
+from .preparing import Table
 from .quick import encode, quick_scores
-from .scores import Score, auc_influence
-from .splits import forward_folds, grouped_folds, with_both_classes
-from ..models.encoding import TableEncoder
+from .sound_split import forward_folds, grouped_folds, with_both_classes
+from ..tables.encoding import TableEncoder
 
 # %% ../../nbs/api/auditing/trials.ipynb #465d04a1
 MAX_ROWS, MAX_CELLS = 50_000, 2_000_000

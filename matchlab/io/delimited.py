@@ -25,7 +25,7 @@ import pyarrow.csv
 
 from .grids import MAX_BYTES, SAMPLE_ROWS, Block, Grid, block_of, check_size, grid_of
 from .headers import is_figure
-from .text import find_encoding, open_bytes, unpacked
+from .opening import find_encoding, open_bytes, unpacked
 
 # %% ../../nbs/api/io/delimited.ipynb #965c4795
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from .._core.inputs import Flags, Floats, Integers, as_outcomes
 from .._core.rows import line_up
 from ..evaluation.profit import correct_prior
 from . import mailings
-from .encoding import TableEncoder, as_table, typed_like
+from ..tables.encoding import TableEncoder, as_table, typed_like
 from ..tables.figures import holds_figures
 from ..tables.kinds import Typed
 

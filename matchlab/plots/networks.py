@@ -16,7 +16,7 @@ from matplotlib.collections import LineCollection
 
 from .._core.inputs import Floats
 from .theme import GREY, axes_or_new, draw_legend
-from ..tables.messages import MessageGraph
+from ..recommending.graphs import MessageGraph
 
 # %% ../../nbs/api/plots/networks.ipynb #c688c47e
 MAX_USERS = 3000

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.inputs import Flags, Floats, Integers
 from .eligibility import check_understood, eligibility, tidy_users
-from ..tables.messages import message_graph
+from .graphs import message_graph
 
 # %% ../../nbs/api/recommending/base.ipynb #4b0b5932
 Pairs = tuple[Integers, Integers, Floats]

@@ -15,7 +15,7 @@ import pandas as pd
 
 from .._core.columns import name_key, respell
 from .._core.inputs import Flags, Integers
-from ..tables.messages import exact_ids
+from .graphs import exact_ids
 
 # %% ../../nbs/api/recommending/eligibility.ipynb #e1e1f690
 def tidy_users(users: Any) -> pd.DataFrame:

@@ -17,8 +17,8 @@ from sklearn.utils.extmath import randomized_range_finder
 from .._core.inputs import Floats, Integers
 from .als import factorise
 from .base import places_in_runs
+from .graphs import MessageGraph
 from .rules import normalised
-from ..tables.messages import MessageGraph
 
 # %% ../../nbs/api/recommending/features.ipynb #ebde9653
 MEMORIES = (0.01, 0.05, 0.25)

@@ -15,9 +15,9 @@ from sklearn.preprocessing import normalize
 
 from .._core.inputs import Floats, Integers
 from ..models.backend import keras_and_tensorflow
-from ..models.encoding import TableEncoder
 from .base import Recommender
 from .rules import freshness, normalised
+from ..tables.encoding import TableEncoder
 
 # %% ../../nbs/api/recommending/gcn.ipynb #bddff493
 def _train(

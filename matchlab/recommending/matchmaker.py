@@ -17,7 +17,7 @@ from xgboost import XGBClassifier
 from .._core.inputs import Flags, Floats, Integers
 from .base import Pairs, Recommender
 from .features import Snapshot, strongest
-from ..tables.messages import MessageGraph
+from .graphs import MessageGraph
 
 # %% ../../nbs/api/recommending/matchmaker.ipynb #eb0d99bd
 _STOPS = (0.03, 0.08, 0.14, 0.21, 0.3, 0.4, 0.5)  # the share of contacts still to come

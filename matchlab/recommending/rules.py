@@ -14,7 +14,7 @@ from scipy import sparse
 
 from .._core.inputs import Floats, Integers
 from .base import Recommender
-from ..tables.messages import MessageGraph
+from .graphs import MessageGraph
 
 # %% ../../nbs/api/recommending/rules.ipynb #d334005a
 class RandomRecommender(Recommender):

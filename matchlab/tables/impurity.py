@@ -19,11 +19,11 @@ from .figures import holds_figures
 from .kinds import Typed
 
 # %% ../../nbs/api/tables/impurity.ipynb #f968274e
-def _levels(column: pd.Series, bins: int) -> "np.ndarray[Any, Any]":
-    if not holds_figures(column) or column.nunique() <= bins:
+def _levels(column: pd.Series, n_bins: int) -> "np.ndarray[Any, Any]":
+    if not holds_figures(column) or column.nunique() <= n_bins:
         return pd.factorize(column)[0]
     ranks = column.rank(method="dense").to_numpy(float, na_value=np.nan)
-    cuts = np.nanquantile(ranks, np.arange(1, bins) / bins, method="inverted_cdf")
+    cuts = np.nanquantile(ranks, np.arange(1, n_bins) / n_bins, method="inverted_cdf")
     cuts = np.union1d(cuts, cuts[1:][cuts[1:] == cuts[:-1]] - 0.5)
     return np.where(np.isnan(ranks), -1, np.searchsorted(cuts, ranks))
 
@@ -44,11 +44,11 @@ def _impurities(levels: "np.ndarray[Any, Any]", labels: "np.ndarray[Any, Any]") 
     }
 
 # %% ../../nbs/api/tables/impurity.ipynb #50e49f88
-def impurity_ranking(data: Any, target: Any, *, bins: int = 10) -> pd.DataFrame:
+def impurity_ranking(data: Any, target: Any, *, n_bins: int = 10) -> pd.DataFrame:
     """Rank the columns of `data` by information gain about `target`, a column name or the labels.
 
     `entropy` and `gini` are what remains after splitting on the column, so lower is better.
-    Columns with more than `bins` distinct numbers are cut at their quantiles.
+    Columns with more than `n_bins` distinct numbers are cut at their quantiles.
     """
     data = pd.DataFrame(data)
     if isinstance(target, Hashable) and not isinstance(target, tuple):
@@ -58,9 +58,11 @@ def impurity_ranking(data: Any, target: Any, *, bins: int = 10) -> pd.DataFrame:
     labels, classes = pd.factorize(pd.Series(target))
     if (labels < 0).any():
         raise ValueError(f"The target is missing in {(labels < 0).sum()} rows. Drop them first.")
-    if len(classes) < 2 or data.shape[1] == 0 or bins < 2:
-        raise ValueError("A ranking needs two classes or more, a feature, and `bins` of 2 or more.")
-    rows = [_impurities(_levels(column, bins), labels) for _, column in Typed(data).table.items()]
+    if len(classes) < 2 or data.shape[1] == 0 or n_bins < 2:
+        raise ValueError(
+            "A ranking needs two classes or more, a feature, and `n_bins` of 2 or more."
+        )
+    rows = [_impurities(_levels(column, n_bins), labels) for _, column in Typed(data).table.items()]
     ranking = pd.DataFrame(rows, index=data.columns)
     return ranking.sort_values(
         "information_gain", ascending=False, kind="stable", key=lambda gain: gain.round(12)
