@@ -30,6 +30,9 @@ from typer.testing import CliRunner
 import matchlab as ml
 from matchlab.cli import app
 from matchlab.rendering.formulas import Formula
+from matchlab.rendering.markup import from_html
+from matchlab.rendering.pictures import Pictures
+from matchlab.rendering.printing import to_typst
 
 markdown = new_markdown_cell
 Image.new("RGB", (40, 20), "red").save(_png := io.BytesIO(), "PNG")
@@ -120,6 +123,9 @@ def test_content_is_kept(hand_in, cell, expected):
         ),
         (shows({"text/html": "<iframe src='https://example.org'></iframe>"}), "an embedded page"),
         (shows({"image/png": PNG[:40]}), "a picture"),
+        (shows({"text/html": "<div></div>", "application/javascript": "draw()"}), "the output of"),
+        (shows({"text/latex": r"\begin{tabular}{rr} 56 & 78 \end{tabular}"}), "the formula"),
+        (markdown(r"\begin{itemize} one \end{itemize}"), "the formula"),
         (markdown("![map](https://example.org/map.png)"), "the picture map at"),
         (markdown("![map](gone.png)"), "the picture map at gone.png"),
         (markdown("![map](attachment:gone.png)"), "the picture map"),
@@ -156,9 +162,23 @@ def test_pictures_are_inside(hand_in, cell):
         assert Path("work.html").read_text(encoding="utf-8").count(PNG) == 1
 
 
-def test_a_formula_in_html_is_drawn(hand_in):
-    text, said = hand_in(markdown("<div>Area $x^2$ here</div>"))
+@pytest.mark.parametrize("cell", [markdown, lambda html: shows({"text/html": html})])
+def test_a_formula_in_html_is_drawn(hand_in, cell):
+    text, said = hand_in(cell("<div>Area $x^2$ here</div>"))
     assert "Area here" in text and "Warning" not in said
+
+
+@pytest.mark.parametrize(
+    ("typed", "left"),
+    [
+        (r"5 $\times$3", "5 3"),
+        ("at $p<$0.05 and $R^2=$0.9", "at 0.05 and 0.9"),
+        (r"$10 each, or \$3 if $ x^2 $ holds", "$10 each, or $3 if holds"),
+        ("cost ($) of plan_a: US$5", "cost ($) of plan_a: US$5"),
+    ],
+)
+def test_formulas_are_told_from_prices(hand_in, typed, left):
+    assert left in hand_in(markdown(typed))[0]
 
 
 @pytest.mark.parametrize(
@@ -199,6 +219,13 @@ def test_tags_remove_cells_inputs_and_outputs(hand_in, joint, code):
     draft = markdown("# draft_title", metadata={"tags": [f"remove{joint}cell"]})
     text, _ = hand_in(draft, *cells, options=["--code", code])
     assert set(re.findall(r"\w+_\w+", text)) == {"result_input", "code_output"}
+
+
+@pytest.mark.parametrize(("stream", "left"), [("stderr", "on_stdout"), ("stdout", "on_stderr")])
+def test_tags_remove_one_stream(hand_in, stream, left):
+    outputs = [new_output("stream", name=x, text=f"on_{x}") for x in ["stdout", "stderr"]]
+    text, _ = hand_in(new_code_cell("", outputs=outputs, metadata={"tags": [f"remove-{stream}"]}))
+    assert re.findall(r"on_\w+", text) == [left]
 
 
 def test_a_page_fetches_nothing_and_runs_nothing():
@@ -254,6 +281,23 @@ def test_a_wide_table_stays_a_table_within_the_margins(columns):
     labelled = {(page, y + d) for word, page, _, y in placed if word == "first" for d in (-1, 0, 1)}
     assert all(lines[f"a_{name}"] in labelled and name in lines for name in names)
     assert max(x for _, _, x, _ in placed) < 530
+
+
+def test_printed_columns_stay_on_their_lines():
+    (document := ml.Document("Wide")).code("first" + " 0.12345" * 17 + "    last", "")
+    lines = {word: y for word, _, _, y in placed_words(document)}
+    assert lines["first"] == lines["last"]
+
+
+def test_a_styler_keeps_its_formats_and_the_length_of_its_bars():
+    shares = pd.DataFrame({"share": [0.25, 1]}).style.format("{:.0%}").bar(color="red")
+    (document := ml.Document("Bars")).table(shares)
+    assert "25%" in pdf_text(io.BytesIO(document.to_pdf()))
+    markup, _ = to_typst(from_html(shares.to_html(), Pictures()))
+    assert (
+        "(rgb(100.0%, 0.0%, 0.0%, 100.0%, ), 25.0%), (rgb(100.0%, 100.0%, 100.0%, ), 25.0%)"
+        in markup
+    )
 
 
 @given(st.text(st.characters(min_codepoint=32, max_codepoint=126), max_size=25))
@@ -342,6 +386,8 @@ def test_a_spreadsheet_keeps_labels_and_drops_row_numbers():
         sales.set_index(["town", "year"]),
     ]:
         assert sheet_of(same) == whole
+    assert sheet_of(pd.Series([3, 3, 5]).value_counts()) == [(None, "count"), (3, 2), (5, 1)]
+    assert sheet_of(pd.crosstab(sales.town, sales.year))[0] == ("town \\ year", 2023, 2024)
     assert sheet_of(sales.describe())[1] == ("count", 2, 2)
     totals = sales.groupby("town").agg({"sold": ["min", "max"]})
     assert sheet_of(totals)[:3] == [(None, "sold", "sold"), ("town", "min", "max"), ("Lyon", 3, 3)]

@@ -63,13 +63,23 @@ def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
         sheet.write_string(row, column, text)
 
 # %% ../../nbs/api/io/spreadsheets.ipynb #aa4a2422
-def _columns(table: pd.DataFrame) -> list[list[Any]]:
+def _has_labels(table: pd.DataFrame | pd.Series) -> bool:
+    index = table.index
+    if index.name is not None or index.inferred_type not in {"integer", "empty"}:
+        return True
+    return isinstance(table, pd.Series) and not index.equals(pd.RangeIndex(len(index)))
+
+
+def _columns(table: pd.DataFrame, labelled: bool) -> list[list[Any]]:
     index, depth = table.index, table.columns.nlevels
-    labelled = index.name is not None or index.inferred_type not in {"integer", "empty"}
     parts = [
         ([None] * (depth - 1) + [name], pd.Series(index.get_level_values(level)))
         for level, name in enumerate(index.names if labelled else [])
     ]
+    for level, name in enumerate(table.columns.names):
+        if labelled and name is not None:
+            corner = parts[-1][0]
+            corner[level] = name if corner[level] is None else f"{corner[level]} \\ {name}"
     parts += [(list(name) if depth > 1 else [name], column) for name, column in table.items()]  # type: ignore[call-overload]
     if len(table) + depth > _ROWS or len(parts) > _COLUMNS:
         raise ValueError(
@@ -90,8 +100,9 @@ _FORMATS = {
 
 def excel_bytes(table: pd.DataFrame | pd.Series) -> bytes:
     """The content of an `.xlsx` file that holds the table, with its index if that has labels."""
+    labelled = _has_labels(table)
     table, content = pd.DataFrame(table), io.BytesIO()
-    columns = _columns(table)
+    columns = _columns(table, labelled)
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Sheet1")
         formats = {kind: book.add_format({"num_format": code}) for kind, code in _FORMATS.items()}

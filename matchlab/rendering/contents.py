@@ -33,7 +33,8 @@ def code_block(code: str, language: str) -> Tag:
 def _code_cell(cell: Any, language: str, show_code: bool, pictures: Pictures) -> list[Tag]:
     show_code = show_code and bool(cell.source.strip()) and not _removes(cell, "input")
     code = [code_block(cell.source, language)] if show_code else []
-    outputs = [] if _removes(cell, "output") else list(shown_outputs(cell.outputs, pictures))
+    kept = [output for output in cell.outputs if not _removes(cell, output.get("name", "output"))]
+    outputs = [] if _removes(cell, "output") else list(shown_outputs(kept, pictures))
     if not code or not cell.metadata.get("jupyter", {}).get("source_hidden"):
         return code + outputs
     if cell.metadata.get("solution"):

@@ -14,6 +14,7 @@ from typing import Any
 
 import pandas as pd
 from bs4 import Tag
+from pandas.io.formats.style import Styler
 
 from ..data.locations import project_file
 from .contents import code_block
@@ -54,9 +55,10 @@ class Document:
         """Add Markdown, which may hold HTML, formulas and the paths of pictures."""
         self.add(from_markdown(markdown, Pictures(Path())))
 
-    def table(self, table: pd.DataFrame | pd.Series, caption: str | None = None) -> None:
-        """Add a table with its index."""
-        self.add(from_html(frame_html(pd.DataFrame(table)), Pictures()), caption)
+    def table(self, table: pd.DataFrame | pd.Series | Styler, caption: str | None = None) -> None:
+        """Add a table with its index, rounded to four places unless a `Styler` formats it."""
+        html = table.to_html() if isinstance(table, Styler) else frame_html(pd.DataFrame(table))
+        self.add(from_html(html, Pictures()), caption)
 
     def figure(self, figure: Any, caption: str | None = None) -> None:
         """Add a matplotlib Figure or Axes, or the bytes of a PNG, JPEG or SVG picture."""

@@ -69,7 +69,9 @@ _CODE_OR_FORMULA = re.compile(
     | \\\\\((?P<round>.+?)\\\\\)
     | \\\$
     | \$\$(?!\$)(?P<block>(?:{_INSIDE}|\n|\$(?=[^$\n]+\$)[^$]+\$)+?)\$\$(?!\$)
-    | \$(?=[^\s$][^$\n]*(?<!\s)\$|(?!\d)[^$]*[\\^_=][^$]*\$|[ ]\w[ ]\$)(?P<inline>{_INSIDE}+)\$(?!\d)
+    | \$(?=(?!\s)(?:\\.|[^$\n\\])+(?<!\s)\$|(?!\d)[^$]*[\\^_=][^$]*\$|[ ]\w[ ]\$)
+      (?P<unfinished>(?=(?:[A-Za-z\\][^$\n]*)?(?:[=<>]|\\[A-Za-z]+)[ ]?\$))?
+      (?P<inline>{_INSIDE}+)\$(?(unfinished)|(?!\d))
     | (?P<bare>\\begin\{{(?P<kind>[A-Za-z*]+)\}}.*?\\end\{{(?P=kind)\}})
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,

@@ -23,8 +23,10 @@ def _formatted(column: pd.Series) -> list[str]:
         if not decimal or abs(value) >= _HUGE:
             return str(value)
         faint = abs(value) < 10 ** (1 - _PLACES) and value != round(value, places)
-        return f"{value:.3g}" if faint else f"{value:,.{places}f}"
+        return f"{value:.3g}" if faint else f"{value:{',' if places else ''}.{places}f}"
 
+    if column.dtype.kind in "mM":
+        column = column.astype(str).where(column.notna())
     if decimal := column.dtype.kind == "f":
         exact = (n for n in range(_PLACES) if column.round(n).equals(column))
         places = next(exact, _PLACES)

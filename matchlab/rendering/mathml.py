@@ -147,10 +147,19 @@ _SPELLINGS = {
 }
 
 
+# The parser takes any other environment, such as `tabular`, and runs its cells together.
+_ENVIRONMENTS = (
+    r"([pbBvV]|small)?matrix|(sub)?array|cases|aligned|equation|gather(ed)?|multline|(display)?math"
+)
+
+
 def formula_markup(latex: str, *, display: bool = False) -> str:
     """A LaTeX formula as Typst's mathematics. One that cannot be translated is a `ValueError`."""
     for spelling, plain in _SPELLINGS.items():
         latex = re.sub(spelling, plain, latex)
+    for name in re.findall(r"\\begin\{([^}*]*)", latex):
+        if not re.fullmatch(_ENVIRONMENTS, name):
+            raise ValueError(f"The formula cannot be drawn: {name} is not known")
     try:
         return _convert(convert_to_element(latex, display="block" if display else "inline"))
     except Exception as error:  # the parser's errors share no narrower base class

@@ -20,7 +20,7 @@ from .markup import SCRIPT_CURE, from_html, from_markdown
 from .pictures import Pictures, data_address, stored_picture
 from .placeholders import element, placeholder
 
-# %% ../../nbs/api/rendering/outputs.ipynb #6bd368c5
+# %% ../../nbs/api/rendering/outputs.ipynb #ed82d06f
 def printed(text: str, kind: str = "printed") -> Tag:
     """Text as a terminal would leave it, without its colours."""
     lines = []
@@ -31,7 +31,7 @@ def printed(text: str, kind: str = "printed") -> Tag:
             for letter in stroke:
                 letters[len(letters) - (letter == "\b") :] = letter.strip("\b")
             shown = "".join(letters) + shown[len(letters) :]
-        lines.append(re.sub(r"[\x00-\x08\x0b-\x1f]", "", shown))
+        lines.append(re.sub(r"[\x00-\x08\x0b-\x1f]", "", shown).expandtabs())
     return element("pre", "\n".join(lines).rstrip(), kind=kind)
 
 # %% ../../nbs/api/rendering/outputs.ipynb #db5d5006
@@ -41,6 +41,22 @@ def _latex(source: str, pictures: Pictures) -> Tag:
     if [formula.span for formula in formulas] == [(0, len(source))]:
         return element("div", Formula(formulas[0].latex, display=True).drawn())
     return from_markdown(source, pictures) if formulas else printed(source)
+
+# %% ../../nbs/api/rendering/outputs.ipynb #6d40db93
+def _html(source: str, pictures: Pictures) -> Tag:
+    tree = from_html(source, pictures)
+    for text in tree.find_all(string=re.compile(r"\\[A-Za-z]|\^")):
+        if text.find_parent(["code", "pre"]):
+            continue
+        parts: list[Tag | str] = []
+        whole, done = str(text), 0
+        for formula in find_formulas(whole):
+            plain = re.search(r"\\[A-Za-z]|\^", formula.latex)
+            if plain and (picture := formula.drawn()).name == "img":
+                parts += [whole[done : formula.span[0]], picture]
+                done = formula.span[1]
+        text.replace_with(*parts, whole[done:])
+    return tree
 
 # %% ../../nbs/api/rendering/outputs.ipynb #ea4e67cb
 def _image(output: Any, kind: str) -> Tag:
@@ -52,7 +68,7 @@ def _image(output: Any, kind: str) -> Tag:
     style = f"width:{width}px" if isinstance(width, int | float) else ""
     return element("div", element("img", src=address, alt="", style=style), kind="picture")
 
-# %% ../../nbs/api/rendering/outputs.ipynb #2f319547
+# %% ../../nbs/api/rendering/outputs.ipynb #7c0ae319
 _IMAGES = ["image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp"]
 
 
@@ -61,7 +77,7 @@ def _forms(output: Any, pictures: Pictures) -> Iterator[Tag]:
     if "sk-text-repr-fallback" in data.get("text/html", "") and "text/plain" in data:
         yield printed(data["text/plain"])
     if "text/html" in data:
-        yield from_html(data["text/html"], pictures)
+        yield _html(data["text/html"], pictures)
     if "text/markdown" in data:
         yield from_markdown(data["text/markdown"], pictures)
     if "text/latex" in data:
@@ -70,24 +86,31 @@ def _forms(output: Any, pictures: Pictures) -> Iterator[Tag]:
     if "application/json" in data:
         yield printed(json.dumps(data["application/json"], indent=2, ensure_ascii=False))
 
-# %% ../../nbs/api/rendering/outputs.ipynb #c8dff2f8
+# %% ../../nbs/api/rendering/outputs.ipynb #dc17bf1f
 _NAMES = {"plotly": "a Plotly figure", "vega": "a Vega chart", "widget": "a widget"}
 _NAMES |= {"bokeh": "a Bokeh figure", "javascript": "the output of a script", "pdf": "a PDF"}
 _ASIDES = ("text/plain", "application/vnd.google.colaboratory")  # Colab's notes on a value
 
 
+def _other_kinds(data: Mapping[str, Any]) -> list[str]:
+    return [kind for kind in data if not kind.startswith(("text/html", *_ASIDES))]
+
+
 def _undrawable(data: Mapping[str, Any]) -> Tag:
     text = str(data.get("text/plain", ""))
-    if not (kinds := [kind for kind in data if not kind.startswith(_ASIDES)]):
+    if not (kinds := _other_kinds(data)):
         return printed(text)
     named = (name for word, name in _NAMES.items() if word in " ".join(kinds))
     mark = element("p", placeholder(next(named, f"an output of type {kinds[0]}"), SCRIPT_CURE))
     return mark if re.fullmatch(r"(<.*>)?", text) else element("div", mark, printed(text))
 
-# %% ../../nbs/api/rendering/outputs.ipynb #ba40cdd1
+# %% ../../nbs/api/rendering/outputs.ipynb #3a303f68
 def _display(output: Any, pictures: Pictures) -> Tag:
     partial = []
+    framed = "text/html" in output.data and _other_kinds(output.data)
     for form in _forms(output, pictures):
+        if framed and not (form.text.strip() or form.img):
+            continue
         if not form.find("mark", class_="not-shown"):
             return form
         partial.append(form)

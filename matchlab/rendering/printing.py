@@ -9,13 +9,14 @@ __all__ = ['to_typst']
 import base64
 import hashlib
 import re
+from collections.abc import Iterable
 
 from bs4 import Tag
 from bs4.element import PageElement
 
 from .placeholders import placeholder
 from .spans import Slot, headings, table_rows
-from .styles import BACKGROUND, colour_of, style_of
+from .styles import BACKGROUND, colour_of, stops_of, style_of
 from .typst import array, quoted
 
 # %% ../../nbs/api/rendering/printing.ipynb #c6c1eb78
@@ -45,14 +46,28 @@ def _length(css: str | None, otherwise: str = "auto") -> str:
     return f"{float(found[1]) * 0.75:f}pt" if found[2] == "px" else f"{float(found[1]):f}{found[2]}"
 
 
+def _rgb(colour: Iterable[float]) -> str:
+    return f"rgb{array(f'{min(max(x, 0), 1):.1%}' for x in colour)}"
+
+
 def _paint(tag: Tag, *names: str) -> str:
     colour = colour_of(tag, *names) if tag.get("style") else None
-    return f"rgb{array(f'{min(max(x, 0), 1):.1%}' for x in colour)}" if colour else "none"
+    return _rgb(colour) if colour else "none"
+
+
+def _bar(cell: Tag) -> str | None:
+    if not (stops := stops_of(cell)):
+        return None
+    behind = colour_of(cell, "background-color") or (1, 1, 1)
+    colours = [_rgb(colour if colour.alpha else behind) for colour, _ in stops]
+    places = [0, *sorted(place for _, place in stops), 1]
+    pairs = zip([colours[0], *colours, colours[-1]], places, strict=True)
+    return f"gradient.linear(space: rgb, ..{array(f'({x}, {at:.1%})' for x, at in pairs)})"
 
 # %% ../../nbs/api/rendering/printing.ipynb #1c8318ca
 _BLOCKS = {"p", "div", "section", "center", "figure", "details", "h1", "h2", "h3", "h4", "h5", "h6"}
 _EMPHASIS = {
-    "font-weight": {"bold": "strong", "700": "strong", "600": "strong"},
+    "font-weight": dict.fromkeys(["bold", "bolder", "600", "700", "800", "900"], "strong"),
     "font-style": {"italic": "emph"},
     "text-decoration": {"underline": "underline", "line-through": "strike"},
     "text-align": {"center": "align(center)", "right": "align(right)", "left": "align(left)"},
@@ -97,7 +112,7 @@ _NUMBER = re.compile(r"[-−+(<>$€£ ]*\.?\d.{0,40}|nan|nat|none|<na>|-?inf|\.
 def _slot(slot: Slot, files: dict[str, bytes]) -> str:
     cell = slot.cell
     fills = (_paint(tag, *BACKGROUND) for tag in [cell, cell.find_parents("tr", limit=1)[0]])
-    fill = next((fill for fill in fills if fill != "none"), "none")
+    fill = _bar(cell) or next((fill for fill in fills if fill != "none"), "none")
     body = _convert(cell, files) if slot.filled else ""
     body = _styled(row, body) if (row := cell.parent) and _paint(row, "color") != "none" else body
     word = max(cell.get_text(" ").split(), key=len, default="")

@@ -8,7 +8,14 @@
 // Code is shaded, and what it prints is not.
 #show raw.where(block: true): it => block(
   width: 100%, inset: 6pt, radius: 2pt, fill: if it.lang != "txt" { luma(247) }, spacing: 0.7em,
-  { set par(justify: false); set text(size: 7.2pt); it },
+  {
+    // Printed columns are unreadable once they wrap, so they shrink if that makes them fit.
+    let longest = calc.max(1, ..it.text.split("\n").map(line => line.clusters().len()))
+    let fitting = 15.9cm / (0.603 * longest) // a letter is 0.602em wide
+    set par(justify: false)
+    set text(size: if it.lang == "txt" and fitting >= 5pt { calc.min(7.2pt, fitting) } else { 7.2pt })
+    it
+  },
 )
 // A word too long for its line or its column may break anywhere.
 #let breakable(word) = word.text.clusters().map(box).join()
