@@ -2,7 +2,11 @@
 
 import hashlib
 import socket
+import threading
 from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+from urllib.parse import unquote
 
 import pandas as pd
 import pytest
@@ -10,7 +14,7 @@ from typer.testing import CliRunner
 
 import matchlab as ml
 from matchlab.cli import app
-from matchlab.data import locations
+from matchlab.data import fetching, locations
 from matchlab.data.fetching import DataUnavailableError, local_file
 from matchlab.data.sources import Source, fingerprint, sources
 
@@ -38,7 +42,63 @@ def gifts(served, empty_data, monkeypatch):
     )
     monkeypatch.setitem(sources(), "gifts", source)
     monkeypatch.delenv("MATCHLAB_OFFLINE")
+    monkeypatch.setattr(fetching, "PAUSES", (0, 0, 0))
     return source
+
+
+@pytest.fixture
+def flaky(gifts, monkeypatch):
+    """The faults that a first mirror has in store, and the pauses that were made."""
+    faults, pauses, done = [], [], threading.Event()
+
+    class Flaky(BaseHTTPRequestHandler):
+        def do_GET(self):
+            fault = faults.pop(0) if faults else 200
+            if fault == "stall":
+                return done.wait(5)
+            self.send_response(200 if fault == "cut" else fault)
+            self.send_header("Retry-After", "7" if fault == 429 else "0")
+            self.send_header("Content-Length", str(len(CONTENT)))
+            self.end_headers()
+            self.wfile.write(CONTENT[:9] if fault == "cut" else CONTENT)
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Flaky)
+    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    sources()["gifts"] = replace(gifts, urls=[f"http://127.0.0.1:{server.server_port}/gifts.csv"])
+    monkeypatch.setattr(fetching, "TIMEOUTS", (1, 0.5))
+    monkeypatch.setattr(fetching, "time", SimpleNamespace(sleep=pauses.append))
+    yield faults, pauses
+    done.set()
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.mark.parametrize("fault", [429, 503, "cut", "stall"])
+def test_a_passing_fault_is_tried_again(fault, flaky):
+    faults, pauses = flaky
+    faults += [fault, fault]
+    assert ml.load("gifts", simulate_if_missing=True).attrs["source"] == "real"
+    assert pauses == [7 if fault == 429 else 0] * 2
+
+
+@pytest.mark.parametrize("fault", [503, "cut"])
+def test_a_lasting_fault_leads_to_the_next_mirror(fault, flaky, gifts):
+    flaky[0].extend([fault] * 9)
+    sources()["gifts"].urls.append(gifts.urls[-1])
+    assert ml.load("gifts").attrs["source"] == "real" and len(flaky[0]) == 5
+
+
+def test_a_cache_folder_that_cannot_be_made_is_explained(gifts, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setattr(fetching, "download_folder", lambda: tmp_path / "file" / "cache")
+    with pytest.raises(DataUnavailableError, match=r"cannot be written.*MATCHLAB_DATA"):
+        ml.load("gifts")
+
+
+def test_each_file_is_found_under_the_name_that_it_is_published_with():
+    for source in sources().values():
+        if "Kaggle" in source.credit + source.terms and source.name != "shark_tank_train":
+            assert unquote(source.urls[0].rpartition("/")[2]) in source.aliases
 
 
 def test_a_missing_file_is_downloaded_from_the_first_mirror_that_has_it(gifts, empty_data):
