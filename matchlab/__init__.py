@@ -4,7 +4,16 @@ from importlib.metadata import version
 
 import lazy_loader
 
+from matchlab._core.libraries import explained
+
 __version__ = version("matchlab")
 
 # The names are listed in __init__.pyi. Each loads its module on first use, so importing is quick.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    try:
+        return _load(name)
+    except ModuleNotFoundError as error:
+        raise explained(error, f"`{name}`") from None

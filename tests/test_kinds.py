@@ -19,6 +19,8 @@ MONEY = pd.Series(STEPS * 40).map("${:,}".format)
 HELD = {
     "ISO dates": DAYS.dt.strftime("%Y-%m-%d"),
     "US dates with a stray": DAYS.dt.strftime("%m/%d/%Y").mask(DAYS.index == 5, "unknown"),
+    "SAS times": DAYS.dt.strftime("%d%b%Y:%H:%M:%S"),
+    "lengths of time": pd.Series([f"{step // 60}:{step % 60:02}:00" for step in STEPS]),
     "date objects": DAYS.dt.date,
     "Arrow dates": DAYS.dt.date.astype(pd.ArrowDtype(pa.date32())),
     "months": DAYS.dt.strftime("%Y-%m"),

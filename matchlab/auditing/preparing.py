@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.columns import find_column
+from .._core.foreign import as_pandas
 from .._core.inputs import Flags, Integers, positive_class, two_classes
 from .._core.rows import line_up
 from .levels import Column, as_column, row_codes
@@ -103,7 +104,7 @@ def _typed(data: pd.DataFrame, ids: list[Hashable]) -> Typed:
 
 def prepare(data: Any, target: Any, groups: Any = None, time: Any = None) -> Table:
     """The table that the checks work on."""
-    if not isinstance(data, pd.DataFrame):
+    if not isinstance(data := as_pandas(data), pd.DataFrame):
         raise ValueError("`data` must be a DataFrame. Read a file with `read_table` first.")
     if data.shape[1] > MAX_AUDIT_COLUMNS:
         raise ValueError(

@@ -23,9 +23,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from .code_pages import find_encoding
 from .grids import MAX_BYTES, SAMPLE_ROWS, Block, Grid, block_of, check_size, grid_of
 from .headers import is_figure
-from .opening import find_encoding, open_bytes, unpacked
+from .opening import open_bytes, unpacked
 
 # %% ../../nbs/api/io/delimited.ipynb #965c4795
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def _role(cells: Any) -> str:
         return "zero"
     if np.isclose(rows.sum(), last, rtol=TOTAL_TOLERANCE):
         return "sum" if last and rows.count() > 1 else "zero"
-    return "average" if rows.min() <= last <= rows.max() else "other"
+    rate = (rows % 1).any() and rows.min() <= last <= rows.max()
+    return "average" if rate or abs(last - rows.mean()) <= 0.5 else "other"
 
 # %% ../../nbs/api/io/footers.ipynb #215d0eed
 def _is_total(grid: Grid, start: int, at: int, line: Line) -> bool:
@@ -58,6 +59,9 @@ def _is_unlike(line: Line, rows: list[Line]) -> bool:
     return place in figure_columns(rows) or (bool(_REMARK.search(cell)) and not remarks)
 
 # %% ../../nbs/api/io/footers.ipynb #f47a66dd
+_SUMMARY = re.compile(r"(?i)(average|mean|median|count|min|max):?").fullmatch
+
+
 def find_footer(grid: Grid, start: int, width: int) -> int:
     """The position at which the data ends, in a table of `width` columns whose rows `start` there."""
     end = len(grid.numbers)
@@ -69,7 +73,7 @@ def find_footer(grid: Grid, start: int, width: int) -> int:
         if _is_total(grid, start, at, line):
             return at
         unlike = width > 1 and _is_unlike(line, [row for row in rows if row.number < line.number])
-        if not unlike and 2 * line.filled > width:
+        if not unlike and 2 * line.filled > width and not _SUMMARY(line.cell(0)):
             break
         apart = line.number > above.number + 1
         if unlike and line.filled < width and (apart or line.filled == len(line.cells) == 1):

@@ -42,8 +42,8 @@ def _figures_are_names(line: Line, below: list[Line], places: list[int]) -> bool
     names = [line.cell(place) for place in places]
     cells = [row.cell(place) for row in below for place in places]
     if len(names) < 2:
-        thousands = any(re.match(r"-?\d,?\d{3}", cell) for cell in cells)
-        return bool(re.fullmatch(r"(19|20)\d\d", names[0]) and cells and not thousands)
+        small = all(re.fullmatch(r"-?\d\d?\.\d+", cell) for cell in cells)  # no 2021 among these
+        return bool(re.fullmatch(r"(19|20)\d\d", names[0]) and cells and small)
     if names == [str(count) for count in range(len(names))]:
         return any("." in cell for cell in cells)
     if all(re.fullmatch(r"(19|20)\d\d", name) for name in names):
@@ -89,6 +89,7 @@ def find_header(lines: list[Line]) -> int:
         return at
     if at > 0:
         lone = above.filled == 1 and (len(above.cells) == 1 or line.filled > 2)
+        lone = lone and (named is False or not "".join(above.cells).isidentifier())
         title = lone or above.number < line.number - 1
         if named is None and title:
             return at
@@ -97,5 +98,6 @@ def find_header(lines: list[Line]) -> int:
     doubt = "looks like data, not column names" if named is False else "may be names or data"
     raise NoHeaderError(
         f"Row {line.number} {doubt}. Give the header's row number with the `header` option or, if "
-        "the file has no header, name its columns with `names`."
+        "the file has no header, name its columns with `names`. "
+        "If its cells are cut wrongly, set `separator`."
     )

@@ -96,7 +96,7 @@ def find_layout(
     start = 0 if at is None else at + 1
     aside = grid.lines(0, at or 0)
     rule = grid.lines(start, start + 1)
-    if top and rule and rule[0].filled > 1 and re.fullmatch("[-–—=: ]+", "".join(rule[0].cells)):
+    if top and rule and re.fullmatch("[-–—=:+ ]{2,}", "".join(rule[0].cells)):
         aside, start = aside + rule, start + 1
     if start == end:
         raise ValueError("It has a header and no rows. Export it again.")

@@ -119,22 +119,31 @@ def read_table(
     The options are needed only where the file is ambiguous, and then the error names the one to
     use. Rows are counted from 1, as a spreadsheet shows them.
 
-    text: the columns to keep exactly as they are written.
-    missing: the markers of a gap, such as ["", "-99"]. Among words they replace NA, NULL and so on.
-    decimal: "." or ",".
-    dayfirst: whether 01/02/2024 is in February.
-    last_year: the latest that a year of two digits can be. With 2026, 58 is 1958.
-    sheet: the name of a workbook's sheet.
-    header: the row of column names.
-    names: the columns' names, for a file with no header or in place of `header`.
-    skip: the rows to set aside, such as a row of units.
-    separator: the mark between cells, "tab", or "space" for any run of spaces.
-    quotes: whether double quotes wrap a cell, or are plain text.
-    encoding: such as "cp1252".
+    Args:
+        path: the file.
+        text: the columns to keep as they are written.
+        missing: the markers of a gap, such as ["", "-99"]. Among words they replace the usual.
+        decimal: "." or ",".
+        dayfirst: whether 01/02/2024 is in February.
+        last_year: the latest that a year of two digits can be. With 2026, 58 is 1958.
+        sheet: the name of a workbook's sheet.
+        header: the row of column names.
+        names: the columns' names, for a file with no header or in place of `header`.
+        skip: the rows to set aside, such as a row of units.
+        separator: the mark between cells, "tab", or "space" for any run of spaces.
+        quotes: whether double quotes wrap a cell, or are plain text.
+        encoding: such as "cp1252".
 
     `attrs["set_aside"]` of the result lists the titles, totals and notes that are no rows, and
     `attrs["read_as_missing"]` the markers that became gaps in columns of words. The file may be
     compressed. The limits are 1 GiB (unpacked), 5,000 columns and 100 million cells.
+
+    Example:
+        >>> from pathlib import Path
+        >>> _ = Path("gifts.csv").write_text("Our gifts\\nzip;gift\\n10027;12,50\\n60521;-99\\n")
+        >>> gifts = ml.read_table("gifts.csv", text=["zip"], missing=["-99"])
+        >>> gifts.to_dict("list"), gifts.attrs["set_aside"]
+        ({'zip': ['10027', '60521'], 'gift': [12.5, nan]}, ['Row 1: Our gifts'])
     """
     path = Path(path).expanduser()
     if not path.is_file():

@@ -91,7 +91,7 @@ def _plain(cells: Any, options: Options) -> Any:
 # %% ../../nbs/api/io/values.ipynb #41666922
 _CURES = {
     "": "Or keep the column as it is with the `text` option.",
-    "decimal": "Set the `decimal` option to '.' or ','.",
+    "decimal": "Set the `decimal` option to '.' or ',', or keep the column as it is with `text`.",
     "dayfirst": "Say whether the day or the month comes first, with the `dayfirst` option.",
     "last_year": "Give the latest year that it can hold as the `last_year` option.",
     "missing": "Correct it, list it in the `missing` option, or keep the column as it is with `text`.",

@@ -30,7 +30,18 @@ def _check_workbook(path: Path) -> None:
                 rows, columns = max(rows, int(row)), max(columns, column)
             check_size(rows=rows, columns=columns)
 
-# %% ../../nbs/api/io/workbooks.ipynb #63f32c06
+# %% ../../nbs/api/io/workbooks.ipynb #ffa317cc
+def _check_formulas(path: Path, number: int) -> None:
+    unworked = rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>)?</c>'
+    with zipfile.ZipFile(path) as archive:
+        name = f"xl/worksheets/sheet{number}.xml"
+        if name in archive.namelist() and (found := re.search(unworked, archive.read(name))):
+            raise ValueError(
+                f"The formula in {found[1].decode()} has no saved result. Open the workbook in a "
+                "spreadsheet, and save it again."
+            )
+
+# %% ../../nbs/api/io/workbooks.ipynb #82870532
 def _stored_rows(path: Path, sheet: str | None) -> list[list[Any]]:
     if zipfile.is_zipfile(path):
         _check_workbook(path)
@@ -44,6 +55,8 @@ def _stored_rows(path: Path, sheet: str | None) -> list[list[Any]]:
     if sheet not in filled and (sheet is not None or len(filled) > 1):
         raise ValueError(f"Its sheets are {filled}. Choose one with the `sheet` option.")
     chosen = sheets[sheet or filled[0]]
+    if zipfile.is_zipfile(path):
+        _check_formulas(path, book.sheet_names.index(chosen.name) + 1)
     rows = chosen.to_python(skip_empty_area=False)
     for (top, left), (bottom, _) in chosen.merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:

@@ -29,7 +29,7 @@ from ..tables.encoding import TableEncoder, as_table, typed_like
 from ..tables.figures import holds_figures
 from ..tables.kinds import Typed
 
-# %% ../../nbs/api/models/campaign.ipynb #c1202f53
+# %% ../../nbs/api/models/campaign.ipynb #cd21c099
 def _trees(kind: Any, random_state: Any, **options: Any) -> list[Any]:
     options |= {
         "early_stopping": True,
@@ -49,7 +49,7 @@ def _trees(kind: Any, random_state: Any, **options: Any) -> list[Any]:
         kind(max_depth=4, learning_rate=0.07, max_iter=300, l2_regularization=10, **options),
     ]
 
-
+# %% ../../nbs/api/models/campaign.ipynb #4e292d1c
 def _outputs(fold: tuple[TableEncoder, list[Any]], X: pd.DataFrame) -> Floats:
     """Each model's log-odds or predicted amount."""
     encoded = fold[0].transform(X)
@@ -61,14 +61,14 @@ def _outputs(fold: tuple[TableEncoder, list[Any]], X: pd.DataFrame) -> Floats:
             ]
         )
 
-
+# %% ../../nbs/api/models/campaign.ipynb #30cb6156
 def _fit_fold(models: list[Any], X: pd.DataFrame, y: Any) -> tuple[TableEncoder, list[Any]]:
     encoder = TableEncoder()
     encoded = encoder.fit_transform(X)
     with threadpool_limits(1):  # trees this small spend longer waiting on threads than growing
         return encoder, [clone(model).fit(encoded, y) for model in models]
 
-
+# %% ../../nbs/api/models/campaign.ipynb #8b286111
 def _splits(splitter: Any, y: Any, units: Integers) -> list[tuple[Integers, Integers]]:
     """A splitter's folds, with the rows of each unit kept together."""
     _, first, unit = np.unique(units, return_index=True, return_inverse=True)
@@ -77,7 +77,7 @@ def _splits(splitter: Any, y: Any, units: Integers) -> list[tuple[Integers, Inte
     tests = [np.isin(unit, test) for _, test in splitter.split(first, y[first])]
     return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
 
-
+# %% ../../nbs/api/models/campaign.ipynb #798e00ea
 def _cross_fit(
     models: list[Any], X: pd.DataFrame, y: Any, splits: list[Any], n_jobs: int | None
 ) -> tuple[list[Any], Floats]:
@@ -109,19 +109,30 @@ def _blend_log_odds(held_out: Floats, responded: Flags) -> Floats:
 def _settled(table: pd.DataFrame, figures: list[str]) -> pd.DataFrame:
     return table.astype(dict.fromkeys(table.columns.drop(figures), "category"))
 
-# %% ../../nbs/api/models/campaign.ipynb #012c03c4
+# %% ../../nbs/api/models/campaign.ipynb #a53735eb
 MIN_CLASS_ROWS = 10  # two for each of five folds
 
 
 class Campaign(BaseEstimator):  # type: ignore[misc]
     """Decide whom to mail, from a past mailing.
 
-    `cost` is the price of one letter. If responders were oversampled in the past mailing, give the
-    real list's response rate as `population_rate`. Text, dates, missing cells and outliers in the
-    table need no preparation. `pos_label` is the value that marks a responder, if it is not plain.
-
+    Text, dates, missing cells and outliers in the table need no preparation.
     After fitting, `ids_` lists the columns that were left out as ids, `copies_` counts the copied
     responders that were dropped, and `slips_` the gifts that were capped as typing slips.
+
+    Args:
+        cost: the price of one letter.
+        population_rate: the real list's response rate, if responders were oversampled.
+        pos_label: the value that marks a responder, if it is not 1, true or yes.
+        random_state: the seed of the folds and the trees.
+        n_jobs: how many folds are fitted at once.
+
+    Example:
+        >>> past = pd.DataFrame({"months": np.arange(200) % 20})
+        >>> gave = (past.months < 5) & (past.index % 3 > 0)
+        >>> campaign = ml.Campaign(cost=2).fit(past, gave, amount=15 * gave)
+        >>> campaign.plan(pd.DataFrame({"months": [1, 15]})).mail.tolist()
+        [True, False]
     """
 
     def __init__(
@@ -215,7 +226,9 @@ class Campaign(BaseEstimator):  # type: ignore[misc]
         table = self._typed.table
         self.ids_ = [name for name in table.columns if mailings.is_id(table[name], gave)]
         X = table.drop(columns=self.ids_)
-        keep = mailings.originals(X, gave, gifts)
+        keep = mailings.originals(
+            table.drop(columns=[n for n in self.ids_ if table[n].is_unique]), gave, gifts
+        )
         X, gave, gifts, ids = X[keep], gave[keep], gifts[keep[gave]], table.loc[keep, self.ids_]
         if min(gave.sum(), (~gave).sum()) < MIN_CLASS_ROWS:
             raise ValueError(

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['tidy_users', 'Eligibility', 'eligibility', 'check_understood']
 
-# %% ../../nbs/api/recommending/eligibility.ipynb #1f0a05e6
+# %% ../../nbs/api/recommending/eligibility.ipynb #0ae9a02e
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -14,13 +14,15 @@ import numpy as np
 import pandas as pd
 
 from .._core.columns import name_key, respell
+from .._core.foreign import as_pandas
 from .._core.inputs import Flags, Integers
 from .graphs import exact_ids
+from ..tables.figures import name_words
 
-# %% ../../nbs/api/recommending/eligibility.ipynb #e1e1f690
+# %% ../../nbs/api/recommending/eligibility.ipynb #a538117a
 def tidy_users(users: Any) -> pd.DataFrame:
     """A checked copy of a table of users, with their ids as its index."""
-    table = respell(pd.DataFrame(users), [], optional=["gender", "seeking"])
+    table = respell(pd.DataFrame(as_pandas(users)), [], optional=["gender", "seeking"])
     named = [name for key in ["user", "userid", "id"] for name in table if name_key(name) == key]
     if not named and isinstance(table.index, pd.RangeIndex) and table.index.name is None:
         raise ValueError("`users` needs a column `user` that holds the ids of the message log.")
@@ -34,7 +36,7 @@ def tidy_users(users: Any) -> pd.DataFrame:
         raise ValueError("`users` has `seeking` but no `gender`. Add it, or drop `seeking`.")
     return table
 
-# %% ../../nbs/api/recommending/eligibility.ipynb #fbc31b05
+# %% ../../nbs/api/recommending/eligibility.ipynb #73b7fa85
 _SPELLINGS = {
     **dict.fromkeys(["m", "male", "males", "men"], "man"),
     **dict.fromkeys(["f", "w", "female", "females", "women"], "woman"),
@@ -46,7 +48,7 @@ def _label(value: Any) -> str:
     label = "" if pd.isna(value) else str(value).strip().lower().removesuffix(".0")
     return _SPELLINGS.get(label, label)
 
-
+# %% ../../nbs/api/recommending/eligibility.ipynb #4ff790ce
 def _sought(value: Any, own: str, genders: set[str]) -> frozenset[str]:
     parts = re.split(r"[,;|/]| and | or ", value) if isinstance(value, str) else value
     labels = set(map(_label, parts if pd.api.types.is_list_like(parts) else [parts])) - {""}
@@ -56,7 +58,7 @@ def _sought(value: Any, own: str, genders: set[str]) -> frozenset[str]:
         )
     return frozenset(genders if "any" in labels else labels or genders - {own, ""})
 
-
+# %% ../../nbs/api/recommending/eligibility.ipynb #65b739ab
 @dataclass(frozen=True, eq=False)
 class Eligibility:
     """Each user's `kind` (a gender and what it seeks), and which kinds `suit` each other."""
@@ -68,7 +70,7 @@ class Eligibility:
         """Whether each pair of positions is eligible both ways."""
         return np.asarray(self.suit[self.kind[users], self.kind[candidates]])
 
-
+# %% ../../nbs/api/recommending/eligibility.ipynb #b2d7cfa4
 def eligibility(ids: pd.Index, users: pd.DataFrame | None) -> Eligibility:
     """The rule for these ids. Without genders, everyone suits everyone."""
     if users is None or "gender" not in users:
@@ -91,7 +93,7 @@ def eligibility(ids: pd.Index, users: pd.DataFrame | None) -> Eligibility:
     wants = np.array([[gender in sought for gender, _ in kinds] for _, sought in kinds])
     return Eligibility(kind, wants & wants.T)
 
-# %% ../../nbs/api/recommending/eligibility.ipynb #990e18fd
+# %% ../../nbs/api/recommending/eligibility.ipynb #998fe1ad
 _GENDER_NAMES = "sex|gender|seek|interestedin|lookingfor|orientation|attract|prefer|wants"
 _GENDER_WORDS = {"man", "woman", "straight", "gay", "lesbian", "bisexual", "heterosexual"}
 
@@ -107,8 +109,11 @@ def check_understood(users: pd.DataFrame, *, profiles_used: bool) -> None:
     for name, column in users.drop(columns="gender", errors="ignore").items():
         labels = column.dropna().astype(str).str.split(r"[,;|/]").explode().map(_label)
         unused = wanted == "gender" and not profiles_used
-        if unused or re.search(_GENDER_NAMES, name_key(name)) or labels.isin(words).mean() > 0.5:
+        named = re.search(_GENDER_NAMES, name_key(name)) or _GENDER_WORDS & {
+            *map(_label, name_words(name))
+        }
+        if unused or named or labels.isin(words).mean() > 0.5:
             raise ValueError(
-                f"`users` has no `{wanted}`, and its column {name!r} is not understood. Rename the "
-                f"column that holds it to `{wanted}`, or drop {name!r}."
+                f"`users` has no `{wanted}`, and its column {name!r} is not understood. Give each "
+                f"person's `gender`, and the genders that they are `seeking`; or drop {name!r}."
             )

@@ -14,14 +14,23 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._core.foreign import as_pandas
+
 # %% ../../nbs/api/tables/clamping.ipynb #d7d6f94c
 class Clamper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Clip each column to limits learnt in `fit`, keeping missing values and column names.
 
-    With `method="iqr"` the limits lie `factor` interquartile ranges outside the quartiles; with
-    `"quantile"` they are the two `quantiles`. A column whose limits would coincide is left as it
-    is, since clipping would make it constant, and so is a flag of two values. The limits are stored
-    in `lower_` and `upper_`.
+    A column whose middle rows are all equal is left as it is, since clipping would make it
+    constant, and so is a flag of two values. The limits are stored in `lower_` and `upper_`.
+
+    Args:
+        method: "iqr" for limits outside the quartiles, or "quantile" for limits at `quantiles`.
+        factor: how many interquartile ranges outside the quartiles the limits lie.
+        quantiles: the lower and the upper limit, as shares of the rows.
+
+    Example:
+        >>> ml.Clamper().fit_transform(pd.DataFrame({"pay": [10, 20, 30, 40, 900]})).pay.tolist()
+        [10.0, 20.0, 30.0, 40.0, 70.0]
     """
 
     def __init__(
@@ -41,11 +50,15 @@ class Clamper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: i
             raise ValueError(f"`method` must be 'iqr' or 'quantile', not {self.method!r}.")
         if not (self.factor >= 0 and 0 <= self.quantiles[0] < self.quantiles[1] <= 1):
             raise ValueError("`factor` must be 0 or more, and `quantiles` must rise within 0 to 1.")
-        values = self._numbers(X, reset=True)
+        values = self._numbers(as_pandas(X), reset=True)
         levels, reach = ((0.25, 0.75), self.factor) if self.method == "iqr" else (self.quantiles, 0)
         finite = pd.DataFrame(np.where(np.isfinite(values), values, np.nan))
         low, high = finite.quantile(list(levels)).to_numpy()
-        spread = (high > low) & (finite.nunique().to_numpy() > 2)
+        # Quantiles fall between values, so they can differ where all the middle rows are equal.
+        inner = finite.quantile(levels[1], interpolation="lower") > finite.quantile(
+            levels[0], interpolation="higher"
+        )
+        spread = (inner & (finite.nunique() > 2)).to_numpy()
         self.lower_ = np.where(spread, low - reach * (high - low), -np.inf)
         self.upper_ = np.where(spread, high + reach * (high - low), np.inf)
         return self
@@ -53,6 +66,7 @@ class Clamper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: i
     def transform(self, X: Any) -> Any:
         """Clip the values. A DataFrame comes back as a DataFrame."""
         check_is_fitted(self)
+        X = as_pandas(X)
         clipped = np.clip(self._numbers(X, reset=False), self.lower_, self.upper_)
         if isinstance(X, pd.DataFrame):
             return pd.DataFrame(clipped, index=X.index, columns=X.columns)

@@ -32,13 +32,19 @@ _DAYS = [
     rf"{_DAY}(?:st|nd|rd|th|\.)?[ /-]?{_MONTH}[ ,/-]*{_YEAR}",
     rf"{_MONTH}[ -]{_DAY}(?:st|nd|rd|th)?[ ,-]+{_YEAR}",
 ]
-_WHOLE_MONTHS = [r"(?P<year>(?:19|20)\d\d)[/-](?P<month>\d\d)", rf"{_MONTH}[ -](?P<year>\d{{4}})"]
+_WHOLE_MONTHS = [
+    r"(?P<year>(?:19|20)\d\d)[/-](?P<month>\d\d)",
+    r"(?P<month>\d\d?)/(?P<year>(?:19|20)\d\d)",
+    rf"{_MONTH}[ -]{_YEAR}",
+]
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = (
-    r"(?:(?:T|[ ,]+| at )(?P<hour>\d\d?):(?P<minute>\d\d)"
-    r"(?::(?P<seconds>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?(?:[ \x{202f}]?(?P<half>[ap])\.?m\.?)?"
+    r"(?:(?:[T:]|[ ,]+| at )(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
+    r"(?:[:.](?P<seconds>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?(?:[ \x{202f}]?(?P<half>[ap])\.?m\.?)?"
     r" ?(?P<zone>[a-z]{0,5}(?:[+-]\d\d?(?::?\d\d)?)?))?"
 )
+_SHAPES = [_WEEKDAY + day + _TIME for day in _DAYS]
+_SHAPES += [rf"{_WEEKDAY}{_MONTH} +{_DAY}{_TIME} (?P<year>\d{{4}})"]  # as Unix prints a time
 
 # %% ../../nbs/api/tables/dates.ipynb #cf6fb86e
 def _each(cells: Any, read: Any) -> Any:
@@ -75,7 +81,7 @@ def date_parts(cells: Any, *, months: bool = False) -> pd.DataFrame:
 
     With `months`, a whole month such as 2024-01 stands for its first day.
     """
-    shapes = [_WEEKDAY + day + _TIME for day in _DAYS] + _WHOLE_MONTHS * months
+    shapes = _SHAPES + _WHOLE_MONTHS * months
     left = np.flatnonzero(pc.match_substring_regex(cells, f"(?i)^(?:{'|'.join(shapes)})$"))
     found = []
     for shape in shapes:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['COMMON_ROWS', 'COMMON_SHARE', 'as_table', 'typed_like', 'TableEncoder']
 
-# %% ../../nbs/api/tables/encoding.ipynb #4e92c076
+# %% ../../nbs/api/tables/encoding.ipynb #5c16621f
 from collections.abc import Hashable, Iterable
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.columns import respell
+from .._core.foreign import as_pandas
 from .._core.inputs import Floats
 from .figures import as_figures, as_words, holds_figures
 from .kinds import Typed
@@ -43,14 +44,14 @@ def _common_words(column: pd.Series, most: int) -> list[str]:
     enough = np.clip(COMMON_SHARE * len(column), 2, COMMON_ROWS)
     return list(counts[counts >= enough].nlargest(most).index)
 
-# %% ../../nbs/api/tables/encoding.ipynb #cdf32dd5
+# %% ../../nbs/api/tables/encoding.ipynb #56ef7482
 def _has_names(X: Any) -> bool:
     return isinstance(X, pd.DataFrame | pd.Series) or type(X) is dict
 
-
+# %% ../../nbs/api/tables/encoding.ipynb #3c4033db
 def as_table(X: Any) -> pd.DataFrame:
     """Any table as a DataFrame whose columns are named by text."""
-    if _has_names(X):
+    if _has_names(X := as_pandas(X)):
         return pd.DataFrame(X).rename(columns=str)
     array = check_array(X, dtype=object if isinstance(X, list) else None, ensure_all_finite=False)
     return pd.DataFrame(array).add_prefix("x")
@@ -72,12 +73,20 @@ def typed_like(table: pd.DataFrame, first: Typed, figures: Iterable[Hashable]) -
             )
     return typed.table
 
-# %% ../../nbs/api/tables/encoding.ipynb #128a743b
+# %% ../../nbs/api/tables/encoding.ipynb #45c15ee0
 class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turn any table into complete, well-scaled numbers. It learns nothing from the target.
 
     Numbers and dates, also those held as text, become normal scores, with a flag where they were
-    missing. Each of a text column's `max_words` commonest values gets a flag, unless it is rare.
+    missing. Each common value of a text column gets a flag.
+
+    Args:
+        max_words: the most values of one column that get a flag.
+
+    Example:
+        >>> people = pd.DataFrame({"pay": ["$5", "$9", None, "$7"], "town": ["Lyon", "Oslo"] * 2})
+        >>> ml.TableEncoder().fit(people).get_feature_names_out().tolist()
+        ['pay', 'pay is missing', 'town = lyon', 'town = oslo']
     """
 
     ignores_labels = True  # so a permutation test need not refit it
@@ -87,7 +96,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn each column's kind, and its ranks or common words."""
-        self._typed = typed = Typed(as_table(X))
+        self._typed = typed = Typed(as_table(X := as_pandas(X)))
         self._by_name = _has_names(X)
         self.scales_: dict[str, tuple[Floats, Floats]] = {}
         self.words_: dict[str, list[str]] = {}
@@ -109,7 +118,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """The encoded rows. Columns are found by name, so their order and case do not matter."""
         check_is_fitted(self)
-        table = typed_like(self._columns(X), self._typed, self.scales_)
+        table = typed_like(self._columns(as_pandas(X)), self._typed, self.scales_)
         columns: list[Any] = []
         for name, scale in self.scales_.items():
             known = table[name].notna().any()

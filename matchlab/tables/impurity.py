@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['impurity_ranking']
 
-# %% ../../nbs/api/tables/impurity.ipynb #23143629
-from collections.abc import Hashable
+# %% ../../nbs/api/tables/impurity.ipynb #2ef6706c
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,12 @@ import pandas as pd
 from scipy.stats import entropy
 
 from .._core.columns import find_column
+from .._core.foreign import as_pandas
 from .._core.rows import line_up
 from .figures import holds_figures
 from .kinds import Typed
 
-# %% ../../nbs/api/tables/impurity.ipynb #f968274e
+# %% ../../nbs/api/tables/impurity.ipynb #190044c2
 def _levels(column: pd.Series, n_bins: int) -> "np.ndarray[Any, Any]":
     if not holds_figures(column) or column.nunique() <= n_bins:
         return pd.factorize(column)[0]
@@ -27,7 +27,7 @@ def _levels(column: pd.Series, n_bins: int) -> "np.ndarray[Any, Any]":
     cuts = np.union1d(cuts, cuts[1:][cuts[1:] == cuts[:-1]] - 0.5)
     return np.where(np.isnan(ranks), -1, np.searchsorted(cuts, ranks))
 
-
+# %% ../../nbs/api/tables/impurity.ipynb #e7b926c2
 def _impurities(levels: "np.ndarray[Any, Any]", labels: "np.ndarray[Any, Any]") -> dict[str, float]:
     counts = pd.DataFrame({"level": levels, "label": labels}).value_counts()
     sizes = counts.groupby(level="level").transform("sum")
@@ -43,15 +43,24 @@ def _impurities(levels: "np.ndarray[Any, Any]", labels: "np.ndarray[Any, Any]") 
         "gain_ratio": gain / split if split else 0,
     }
 
-# %% ../../nbs/api/tables/impurity.ipynb #50e49f88
+# %% ../../nbs/api/tables/impurity.ipynb #99ebd3a2
 def impurity_ranking(data: Any, target: Any, *, n_bins: int = 10) -> pd.DataFrame:
     """Rank the columns of `data` by information gain about `target`, a column name or the labels.
 
     `entropy` and `gini` are what remains after splitting on the column, so lower is better.
-    Columns with more than `n_bins` distinct numbers are cut at their quantiles.
+
+    Args:
+        data: any table.
+        target: the name of one of its columns, or a label for each row.
+        n_bins: a column with more distinct figures than this is cut at its quantiles.
+
+    Example:
+        >>> picnics = {"rain": [0, 0, 1, 1], "day": ["sat", "sun"] * 2, "held": [1, 1, 0, 0]}
+        >>> ml.impurity_ranking(picnics, "held").information_gain.round(3).to_dict()
+        {'rain': 1.0, 'day': 0.0}
     """
-    data = pd.DataFrame(data)
-    if isinstance(target, Hashable) and not isinstance(target, tuple):
+    data = pd.DataFrame(as_pandas(data))
+    if np.ndim(target) == 0:
         name = find_column(data, target)
         data, target = data.drop(columns=[name]), data[name]
     data, target = line_up(data=data, target=target)

@@ -17,12 +17,22 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from .dates import unclear_date
-from .numbers import matching
+from .numbers import is_currency, matching
 from .spellings import Reading, Spellings, few_are_strays, readings
 
-# %% ../../nbs/api/tables/kinds.ipynb #148a72fe
+# %% ../../nbs/api/tables/kinds.ipynb #32954cc5
 class UnclearCellError(ValueError):
-    """A cell has no single reading. `option` is the option of `read_table` that gives it one."""
+    """A cell has no single reading. `option` is the option of `read_table` that gives it one.
+
+    It is a `ValueError`, and has the `column`, the `cell` and the `cause`.
+
+    Example:
+        >>> try:
+        ...     ml.quality_report({"day": ["01/02/2024"]})
+        ... except ml.UnclearCellError as error:
+        ...     print(error.column, error.cell, error.cause)
+        day 01/02/2024 can be read two ways
+    """
 
     def __init__(self, column: Hashable, cell: str, cause: str, option: str = "") -> None:
         super().__init__(column, cell, cause, option)
@@ -45,7 +55,7 @@ def _rival(reading: Reading) -> Reading:
 def _is_witness(column: Spellings, found: list[Reading]) -> bool:
     return len(found) == 1 and bool((column.fits(found[0]) > column.fits(_rival(found[0]))).any())
 
-# %% ../../nbs/api/tables/kinds.ipynb #3e311cb5
+# %% ../../nbs/api/tables/kinds.ipynb #cb380192
 def _number_reading(
     name: Hashable, column: Spellings, found: list[Reading], marks: set[str], separator: str
 ) -> Reading:
@@ -54,21 +64,30 @@ def _number_reading(
     lists = separator == "," and matching(marked, r"\d+(,[1-9]\d*)+").all()
     if len(found) == 1 and not (lists and found[0].decimal == ","):
         return found[0]
-    if len(found) == 2 and (marks == {"."} or (not marks and separator in {",", " ", ""})):
-        return found[0]
-    if len(found) == 2 and marks == {","} and separator == ";":
-        return found[1]
+    points = marks == {"."} or (not marks and separator in {",", " ", ""})
+    if len(found) == 2 and (points or (marks == {","} and separator == ";")):
+        reading = found[0 if points else 1]
+        if not (is_currency(reading.unit) and reading.decimal in marked[0].as_py()):
+            return reading
     raise UnclearCellError(name, marked[0].as_py(), "can be read two ways", "decimal")
 
-# %% ../../nbs/api/tables/kinds.ipynb #582633a3
+# %% ../../nbs/api/tables/kinds.ipynb #2c5c4507
 def _date_reading(name: Hashable, column: Spellings, orders: set[bool]) -> Reading:
     """The reading of dates that fit either order, given the `orders` that the witnesses show."""
     parts = column.date_parts
-    doubtful = column.texts.take(parts.index[(parts["first"] - parts.second).abs() > 0].to_numpy())
+    either = parts[["first", "second"]].le(12).all(axis=1) & (parts["first"] != parts.second)
+    doubtful = column.texts.take(parts.index[either].to_numpy())
     orders = orders or ({True} if matching(doubtful, r"\d+\..*").all() else set())
     if len(orders) != 1:
         raise UnclearCellError(name, doubtful[0].as_py(), "can be read two ways", "dayfirst")
     return Reading("date", dayfirst=min(orders))
+
+# %% ../../nbs/api/tables/kinds.ipynb #7cc35a87
+def _check_year_is_last(name: Hashable, column: Spellings) -> None:
+    parts = column.date_parts.query("short == 1 and first > 0")
+    if parts.year.max() <= 31 and parts.year.nunique() > parts["first"].nunique():
+        cause = "may start with its year. If so, write the years with four digits"
+        raise UnclearCellError(name, column.texts[parts.index[0]].as_py(), cause, "dayfirst")
 
 # %% ../../nbs/api/tables/kinds.ipynb #85d0604f
 def check_reading(name: Hashable, column: Spellings, reading: Reading) -> None:
@@ -87,7 +106,7 @@ def check_reading(name: Hashable, column: Spellings, reading: Reading) -> None:
         if unclear := unclear_date(dates):
             raise UnclearCellError(name, column.texts[unclear[0]].as_py(), *unclear[1:])
 
-# %% ../../nbs/api/tables/kinds.ipynb #1ca3a972
+# %% ../../nbs/api/tables/kinds.ipynb #22c6ea60
 def settle(
     columns: Mapping[Hashable, Spellings],
     *,
@@ -113,8 +132,10 @@ def settle(
             reading = _number_reading(name, column, found[name], marks, separator)
         elif reading.kind == "date" and dayfirst is not None:
             reading = replace(reading, dayfirst=dayfirst)
-        elif len(found[name]) == 2:
-            reading = _date_reading(name, column, orders)
+        elif reading.kind == "date":
+            reading = _date_reading(name, column, orders) if len(found[name]) == 2 else reading
+            if reading.dayfirst:
+                _check_year_is_last(name, column)
         check_reading(name, column, reading)
         settled[name] = reading
     return settled

@@ -5,13 +5,14 @@
 # %% auto #0
 __all__ = ['quality_report']
 
-# %% ../../nbs/api/tables/quality.ipynb #68c36354
+# %% ../../nbs/api/tables/quality.ipynb #29e9f280
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
+from .._core.foreign import as_pandas
 from .kinds import Typed
 
 # %% ../../nbs/api/tables/quality.ipynb #d060556e
@@ -27,7 +28,9 @@ def _describe(column: pd.Series) -> dict[str, Any]:
     present = column.dropna()
     counts = present.value_counts().loc[lambda count: count > 0]
     numeric = is_numeric_dtype(column) and not is_bool_dtype(column)
-    kind = "continuous" if numeric and len(counts) > 2 else "categorical"
+    kind = (
+        "continuous" if (numeric or column.dtype.kind == "m") and len(counts) > 2 else "categorical"
+    )
     row: dict[str, Any] = {
         "kind": "date" if is_datetime64_any_dtype(column) else kind,
         "count": len(present),
@@ -52,15 +55,23 @@ def _describe(column: pd.Series) -> dict[str, Any]:
             }
     return row
 
-# %% ../../nbs/api/tables/quality.ipynb #4b1f38b9
+# %% ../../nbs/api/tables/quality.ipynb #598ed2c7
 def quality_report(data: Any) -> pd.DataFrame:
     """Describe each column of a table.
 
     `count` and the modes' shares leave missing cells out. Of two equally common values the smaller
     comes first. A numeric column with more than two values is of the `kind` "continuous".
     Numbers and dates that are held as text count as such, and a stray word among them as missing.
+
+    Args:
+        data: any table.
+
+    Example:
+        >>> report = ml.quality_report({"pay": ["$5", "$7", "$9", None]})
+        >>> report.loc["pay", ["kind", "missing_share", "median"]].astype(str).tolist()
+        ['continuous', '0.25', '7.0']
     """
-    data = pd.DataFrame(data)
+    data = pd.DataFrame(as_pandas(data))
     if data.empty:
         raise ValueError("The table has no rows or no columns, so there is nothing to report.")
     rows = [_describe(column) for _, column in Typed(data).table.items()]
