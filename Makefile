@@ -1,17 +1,19 @@
 # Every target gets uv if it is missing, and uv builds .venv from the lock file.
 PYTHON ?= python3
-PYTHONS ?= 3.11 3.13
 UV := $(if $(shell command -v uv),uv,.uv/bin/uv)
 GET_UV := $(filter .uv/%,$(UV))
 RUN := $(UV) run --frozen
 
-.PHONY: reproduce test lint lab sync refresh bench docs check-install
+.PHONY: reproduce test test-helpers lint lab sync refresh bench docs check-install
 
 reproduce: $(GET_UV) ## Run the studies (or STUDY=name) and write reports/
 	$(RUN) matchlab reproduce $(STUDY)
 
 test: $(GET_UV) ## Run every notebook in a fresh kernel, then the other tests
 	$(RUN) pytest
+
+test-helpers: $(GET_UV) ## Test the helpers alone: no studies, audit rates, pages or commands
+	$(RUN) pytest -m helpers
 
 lint: $(GET_UV) ## Check style, types and that the package matches the notebooks
 	$(UV) lock --check
@@ -45,8 +47,8 @@ docs: $(GET_UV) ## Build the site in _docs/
 	https://quarto.org/docs/get-started/ and run make docs again."; exit 1; }
 	$(RUN) nbdev-docs
 
-check-install: $(GET_UV) ## Install the last commit into clean environments, and run a study there
-	$(RUN) python scripts/check_install.py $(UV) $(PYTHONS)
+check-install: $(GET_UV) ## Install the last commit four ways (or ONLY=hosted), and run the studies
+	$(PYTHON) scripts/check_install.py $(UV) $(ONLY)
 
 # Some systems' Python comes without venv, and others' without pip.
 .uv/bin/uv:

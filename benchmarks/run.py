@@ -16,6 +16,7 @@ from interval_coverage import coverage, widths
 from joblib import cpu_count
 from measuring import markdown_table, verdict, watched
 from peers import against_peers, recommenders
+from reading import reading
 
 from matchlab._core.files import write_atomically
 from matchlab.course.catalogue import STUDIES
@@ -46,6 +47,7 @@ def studies():
 SECTIONS = {
     "peers": ("performance", against_peers),
     "recommenders": ("performance", recommenders),
+    "reading": ("performance", reading),
     "growth": ("performance", growth),
     "studies": ("performance", studies),
     "rates": ("performance", audit_rates),

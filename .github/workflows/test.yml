@@ -20,29 +20,45 @@ jobs:
 
   install:
     runs-on: ubuntu-latest
+    strategy:
+      fail-fast: false
+      matrix:
+        check: [hosted, lowest, wheel, git]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: make check-install
+      - run: make check-install ONLY=${{ matrix.check }}
 
   test:
     runs-on: ubuntu-latest
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { python: "3.11", offline: "0" }
-          - { python: "3.12", offline: "1" }
-          - { python: "3.13", offline: "0" }
+        python: ["3.11", "3.14"]
     env:
       UV_PYTHON: ${{ matrix.python }}
-      MATCHLAB_OFFLINE: ${{ matrix.offline }}
-      HF_HUB_OFFLINE: ${{ matrix.offline }}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
       - run: make test
+
+  platforms:
+    runs-on: ${{ matrix.os }}
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - if: runner.os == 'macOS'
+        run: brew install libomp # XGBoost's wheel needs it
+      - run: python -m pip install uv
+      - run: uv run --frozen pytest -m helpers
+      - run: python scripts/check_install.py uv wheel

@@ -60,7 +60,7 @@ def find_encoding(content: bytes) -> str:
         return "utf-8"
     except UnicodeDecodeError as error:
         sample = content[max(error.start - 20, 0) :][:SAMPLE_BYTES]
-    if re.search(rb"[\x01-\x08]", sample):
+    if re.search(rb"[\x01-\x08]", content[:SAMPLE_BYTES]):
         raise ValueError("It is not text. Save it as CSV, Excel or Parquet.")
     found = [word for word in re.findall(rb"[\w\x80-\xff]+", sample) if not word.isascii()]
     words = b" ".join(dict.fromkeys(found))
