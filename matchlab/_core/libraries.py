@@ -13,9 +13,10 @@ from typing import Any
 _NOT_BUILT_FOR = {
     "tensorflow": "Intel Macs or Windows on Arm",
     "keras": "Intel Macs or Windows on Arm, as it needs TensorFlow",
-    "onnxruntime": "Intel Macs with Python 3.14",
+    "onnxruntime": "Python 3.14 on Intel Macs or before macOS 14",
     "implicit": "Windows on Arm",
     "pyarrow": "Windows on Arm",
+    "xgboost": "Python 3.11 on Windows on Arm",
     "typst": "Windows on Arm",
 }
 
