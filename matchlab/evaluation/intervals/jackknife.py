@@ -23,6 +23,10 @@ MIN_GROUPS = 3  # two can show a gap, but not whether it is usual
 
 def group_codes(groups: Any, length: int, *, fewest: int = MIN_GROUPS) -> Integers:
     """Number the groups from 0, in an order that does not depend on the order of the rows."""
+    if isinstance(groups, str):
+        raise ValueError(
+            f"`groups` needs a value for each row. Give `table[{groups!r}]`, not its name."
+        )
     codes, names = pd.factorize(as_vector(groups, "groups", length=length), sort=True)
     if len(names) < fewest:
         raise ValueError(
