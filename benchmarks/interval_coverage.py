@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 import matchlab as ml
 
-SEED = 2024  # the methods' constants were set on other seeds
+SEED = 2025  # the methods' constants were set on other seeds
 TARGET = 0.92
 SAMPLES, SAMPLES_WITH_MODELS = 2000, 400
 

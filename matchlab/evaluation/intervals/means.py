@@ -26,10 +26,10 @@ from .shares import Z, share_interval, unseen_share
 
 # %% ../../../nbs/api/evaluation/intervals/means.ipynb #fa6929a4
 SHIFT = (2 * Z**2 + 1) / 6  # standard errors for each unit of skew, by Johnson's expansion
-MAX_SHIFT = 0.25  # the expansion holds only while it is small
+MAX_SHIFT = 0.2  # the expansion holds only while it is small
 STRETCH = 13  # standard errors for each unit of squared skew
-MAX_SEEN_SKEW = 0.2  # more means that the sample caught the tail, and its error is large already
-HIDDEN_SKEW = 1.6  # for a mean one standard error from the opposite extreme
+MAX_SEEN_SKEW = 0.12  # more means that the sample caught the tail, and its error is large already
+HIDDEN_SKEW = 1.7  # for a mean one standard error from the opposite extreme
 
 
 def _reaches(totals: Floats, sizes: Floats) -> tuple[float, float]:
