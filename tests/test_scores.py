@@ -53,7 +53,7 @@ def test_no_result_depends_on_the_order_of_the_rows(table, seed):
             ml.mean_interval(t.score, **options),
             ml.mean_interval(t.score / 7, groups=t.group),
             ml.skill_intervals(t.y, t.score > 2),
-            ml.impurity_ranking(t, "y", bins=3).round(9).to_dict(),
+            ml.impurity_ranking(t, "y", n_bins=3).round(9).to_dict(),
         )
 
     assert results(table) == results(table.sample(frac=1, random_state=seed))
