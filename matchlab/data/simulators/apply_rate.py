@@ -12,10 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #93737587
-_SHAPES: dict[
-    str, tuple[list[float], list[float]]
-] = {  # points on the bell curve, and the feature's values there
+# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #177d2491
+# Points on the bell curve, and the feature's values there.
+_SHAPES: dict[str, tuple[list[float], list[float]]] = {
     "title_proximity_tfidf": (
         [0.473, 0.48, 0.674, 1.4, 2.4, 3.6, 4.8],
         [0, 6, 11.64, 24.73, 34.03, 56.41, 93.52],
@@ -42,19 +41,8 @@ _SHAPES: dict[
         [0, 1, 2, 3, 6.5, 14.5, 31, 101.7, 366, 1340],
     ),
 }
-_CORRELATIONS = [
-    [1, 0.19, 0.8, 0.3, 0.51, -0.09, 0.08],
-    [0.19, 1, 0.04, 0.18, 0.01, -0.02, 0.03],
-    [0.8, 0.04, 1, 0.02, 0.3, -0.11, 0.15],
-    [0.3, 0.18, 0.02, 1, 0.53, -0.03, 0.04],
-    [0.51, 0.01, 0.3, 0.53, 1, -0.07, 0.04],
-    [-0.09, -0.02, -0.11, -0.03, -0.07, 1, 0.01],
-    [0.08, 0.03, 0.15, 0.04, 0.04, 0.01, 1],
-]
-ROWS_A_DAY = [168_163, 16_016, 242_371, 250_276, 229_836, 177_702, 116_526]
-_GAPS = [717_574, 226_761, 230_745, 25_810]  # rows missing: nothing, proximities, city, both
 
-# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #5d1081d3
+# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #c4009b99
 def _classes() -> pd.DataFrame:
     rng = np.random.default_rng(157)
     ids = rng.integers(-(2**63), 2**63 - 1, 157)
@@ -63,7 +51,7 @@ def _classes() -> pd.DataFrame:
     columns = {"share": share / share.sum(), "lift": lift, "ageing": rng.normal(-0.09, 0.06, 157)}
     return pd.DataFrame(columns, index=ids)
 
-
+# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #f68aa747
 def true_apply_rate(log: pd.DataFrame) -> "pd.Series[float]":
     """For each row of a simulated log, the true chance that its `apply` is 1."""
     title, description, main, listing, popular, _, age = (
@@ -77,7 +65,19 @@ def true_apply_rate(log: pd.DataFrame) -> "pd.Series[float]":
     logit = -2.48 + relevance + gaps + 0.08 * log.city_match.fillna(0.56)
     return pd.Series(expit(logit + job.lift.to_numpy() + job.ageing.to_numpy() * age).clip(0, 0.45))
 
-# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #9d4d80ea
+# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #cfbcb7ac
+_CORRELATIONS = [
+    [1, 0.19, 0.8, 0.3, 0.51, -0.09, 0.08],
+    [0.19, 1, 0.04, 0.18, 0.01, -0.02, 0.03],
+    [0.8, 0.04, 1, 0.02, 0.3, -0.11, 0.15],
+    [0.3, 0.18, 0.02, 1, 0.53, -0.03, 0.04],
+    [0.51, 0.01, 0.3, 0.53, 1, -0.07, 0.04],
+    [-0.09, -0.02, -0.11, -0.03, -0.07, 1, 0.01],
+    [0.08, 0.03, 0.15, 0.04, 0.04, 0.01, 1],
+]
+_GAPS = [717_574, 226_761, 230_745, 25_810]  # rows missing: nothing, proximities, city, both
+
+
 def _listings(n: int, rng: np.random.Generator) -> pd.DataFrame:
     bells = rng.multivariate_normal(np.zeros(7), _CORRELATIONS, n, method="cholesky").T
     table = pd.DataFrame(
@@ -91,7 +91,7 @@ def _listings(n: int, rng: np.random.Generator) -> pd.DataFrame:
     classes = _classes()
     return table.round(6).assign(class_id=rng.choice(classes.index, n, p=classes.share))
 
-
+# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #bdcc6e16
 def _day(date: Any, n: int, rng: np.random.Generator) -> pd.DataFrame:
     listings = _listings(n, rng)
     chance = true_apply_rate(listings).to_numpy()
@@ -100,6 +100,9 @@ def _day(date: Any, n: int, rng: np.random.Generator) -> pd.DataFrame:
     labels = np.tile([0, 1], n).repeat(np.column_stack([views, applies]).ravel())
     rows = listings.iloc[np.arange(n).repeat(views + applies)[:n]]
     return rows.assign(apply=labels[:n], search_date_pacific=date)
+
+# %% ../../../nbs/api/data/simulators/apply_rate.ipynb #ef2cdb30
+ROWS_A_DAY = [168_163, 16_016, 242_371, 250_276, 229_836, 177_702, 116_526]
 
 
 def simulate_apply_rate(scale: float, rng: np.random.Generator) -> pd.DataFrame:

@@ -31,12 +31,9 @@ def _population(n: int, rng: np.random.Generator) -> pd.DataFrame:
     people["tdon"], people["tlag"] = 5 + rng.negative_binomial(10, 0.42, n), 1 + rng.poisson(5.3, n)
     return people.astype(int).assign(agif=(money(1000, generosity, 0.45, 0.2) / 100).round(2))
 
-# %% ../../../nbs/api/data/simulators/charity.ipynb #393d362b
-def simulate_charity(scale: float, rng: np.random.Generator) -> pd.DataFrame:
-    """About 8,000 rows times `scale`, in the parts train, valid and test."""
-    quarter = max(round(1000 * scale), 20)
-    p = _population(45 * quarter, rng)
-    log_odds = (
+# %% ../../../nbs/api/data/simulators/charity.ipynb #4f5e53a8
+def _log_odds(p: pd.DataFrame) -> "pd.Series[float]":
+    return pd.Series(
         -5.4
         + 1.5 * p.reg1
         + 3 * p.reg2
@@ -50,7 +47,10 @@ def simulate_charity(scale: float, rng: np.random.Generator) -> pd.DataFrame:
         + np.log(p.incm / 38)
         + np.log(p.tgif / 90)
     )
-    gift = (
+
+# %% ../../../nbs/api/data/simulators/charity.ipynb #c384f8de
+def _mean_gift(p: pd.DataFrame) -> "pd.Series[float]":
+    return pd.Series(
         14
         + p.reg3
         + 1.7 * p.reg4
@@ -61,8 +61,14 @@ def simulate_charity(scale: float, rng: np.random.Generator) -> pd.DataFrame:
         + 0.5 * np.log(p.lgif / 15)
         + 0.8 * np.log(p.agif / 10)
     )
-    p["donr"] = (rng.random(len(p)) < expit(log_odds)).astype(float)
-    p["damt"] = p.donr * (gift + rng.normal(0, 1.1, len(p))).round()
+
+# %% ../../../nbs/api/data/simulators/charity.ipynb #854fb13b
+def simulate_charity(scale: float, rng: np.random.Generator) -> pd.DataFrame:
+    """About 8,000 rows times `scale`, in the parts train, valid and test."""
+    quarter = max(round(1000 * scale), 20)
+    p = _population(45 * quarter, rng)
+    p["donr"] = (rng.random(len(p)) < expit(_log_odds(p))).astype(float)
+    p["damt"] = p.donr * (_mean_gift(p) + rng.normal(0, 1.1, len(p))).round()
     test, rest = p[: 2 * quarter], p[2 * quarter :]
     labelled = rest.groupby("donr").head(3 * quarter).sample(frac=1, random_state=rng)
     labelled["part"] = np.where(np.arange(len(labelled)) % 3, "train", "valid")

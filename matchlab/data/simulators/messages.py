@@ -9,6 +9,19 @@ __all__ = ['simulate_messages']
 import numpy as np
 import pandas as pd
 
+# %% ../../../nbs/api/data/simulators/messages.ipynb #38186315
+def _people(n: int, rng: np.random.Generator) -> pd.DataFrame:
+    people = pd.DataFrame(
+        {"side": rng.integers(2, size=n), "circle": rng.integers(n // 100 + 1, size=n)}
+    )
+    return people.sort_values(["side", "circle"], ignore_index=True).assign(
+        joined=np.floor(62 * rng.beta(1.5, 2.2, n)),
+        energy=rng.lognormal(-0.1, 1.05, n).clip(max=14),
+        patience=rng.uniform(3, 18, n),
+        writes=rng.random(n) < 0.75,
+        wordiness=rng.normal(4, 0.5, n),
+    )
+
 # %% ../../../nbs/api/data/simulators/messages.ipynb #d35f99df
 def _first_contacts(people: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     days = []
@@ -36,20 +49,11 @@ def _first_contacts(people: pd.DataFrame, rng: np.random.Generator) -> pd.DataFr
     first: pd.DataFrame = pd.concat(days, ignore_index=True)
     return first[first.sender != first.recipient]
 
-# %% ../../../nbs/api/data/simulators/messages.ipynb #5ed9da91
+# %% ../../../nbs/api/data/simulators/messages.ipynb #d2b10285
 def simulate_messages(scale: float, rng: np.random.Generator) -> pd.DataFrame:
     """About 1,900 people and 60,000 messages, each times `scale`."""
     n = max(round(1899 * scale), 30)
-    people = pd.DataFrame(
-        {"side": rng.integers(2, size=n), "circle": rng.integers(n // 100 + 1, size=n)}
-    )
-    people = people.sort_values(["side", "circle"], ignore_index=True).assign(
-        joined=np.floor(62 * rng.beta(1.5, 2.2, n)),
-        energy=rng.lognormal(-0.1, 1.05, n).clip(max=14),
-        patience=rng.uniform(3, 18, n),
-        writes=rng.random(n) < 0.75,
-        wordiness=rng.normal(4, 0.5, n),
-    )
+    people = _people(n, rng)
     first = _first_contacts(people, rng)
     chats = first.loc[first.index.repeat(rng.geometric(0.24, len(first)))]
     turn = chats.groupby(level=0).cumcount().to_numpy()

@@ -55,17 +55,17 @@ def _all_seasons(scale: float, rng: np.random.Generator) -> pd.DataFrame:
         }
     )
 
-# %% ../../../nbs/api/data/simulators/shark_tank.ipynb #dd38741c
+# %% ../../../nbs/api/data/simulators/shark_tank.ipynb #84c041f4
 def simulate_us_pitches(scale: float, rng: np.random.Generator) -> pd.DataFrame:
     """Sixteen seasons: about 1,400 pitches times `scale`."""
     return _all_seasons(scale, rng).iloc[:, :4]
 
-
+# %% ../../../nbs/api/data/simulators/shark_tank.ipynb #bee244e6
 def simulate_pitches(scale: float, rng: np.random.Generator) -> pd.DataFrame:
     """The first eight seasons, with longer descriptions."""
     return _all_seasons(scale, rng).query("`Season Number` <= 8").iloc[:, 4:]
 
-
+# %% ../../../nbs/api/data/simulators/shark_tank.ipynb #f0fa3b3b
 def simulate_training_pitches(scale: float, rng: np.random.Generator) -> pd.DataFrame:
     """Three quarters of the first eight seasons."""
     return simulate_pitches(scale, rng).sample(frac=0.75, random_state=rng, ignore_index=True)

@@ -9,14 +9,7 @@ __all__ = ['simulate_speed_dating']
 import numpy as np
 import pandas as pd
 
-# %% ../../../nbs/api/data/simulators/speed_dating.ipynb #eec88b8a
-_HOBBIES = [
-    *["sports", "tvsports", "exercise", "dining", "museums", "art", "hiking", "gaming"],
-    *["clubbing", "reading", "tv", "theater", "movies", "concerts", "music", "shopping", "yoga"],
-]
-_TRAITS = ["attr", "sinc", "intel", "fun", "amb"]
-
-
+# %% ../../../nbs/api/data/simulators/speed_dating.ipynb #9814a5be
 def _rating(
     centre: "float | pd.Series",
     n: int,
@@ -25,6 +18,13 @@ def _rating(
     top: int = 10,
 ) -> np.ndarray:
     return np.asarray(np.clip(np.round(centre + rng.normal(0, spread, n)), 1, top))
+
+# %% ../../../nbs/api/data/simulators/speed_dating.ipynb #5668ac83
+_HOBBIES = [
+    *["sports", "tvsports", "exercise", "dining", "museums", "art", "hiking", "gaming"],
+    *["clubbing", "reading", "tv", "theater", "movies", "concerts", "music", "shopping", "yoga"],
+]
+_TRAITS = ["attr", "sinc", "intel", "fun", "amb"]
 
 
 def _people(n_waves: int, rng: np.random.Generator) -> pd.DataFrame:
