@@ -5,14 +5,15 @@
 # %% auto #0
 __all__ = ['plot_missing', 'plot_impurity']
 
-# %% ../../nbs/api/plots/bars.ipynb #78403f68
+# %% ../../nbs/api/plots/bars.ipynb #0a70d246
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
+from .naming import named_rows
 from .theme import BLUE, axes_or_new, name_rows
 
-# %% ../../nbs/api/plots/bars.ipynb #9a4cdda0
+# %% ../../nbs/api/plots/bars.ipynb #cfafb429
 def _bars(values: pd.Series, ax: Axes | None) -> Axes:
     ax = axes_or_new(ax, bars=max(len(values) * 3 // 4, 1))
     values = values.sort_values(kind="stable")
@@ -22,20 +23,50 @@ def _bars(values: pd.Series, ax: Axes | None) -> Axes:
     ax.margins(y=0.02)
     return ax
 
-
+# %% ../../nbs/api/plots/bars.ipynb #c22092d4
 def plot_missing(report: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The missing share of each incomplete column in a `quality_report`."""
-    ax = _bars(report.missing_share[report.missing_share > 0], ax)
+    """Draw the missing share of each column that has gaps.
+
+    Args:
+        report: A table from `quality_report`.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> people = pd.DataFrame({"age": [31, 45, 28, 52], "income": [40, None, None, 65]})
+        >>> ax = ml.plot_missing(ml.quality_report(people))
+        >>> [label.get_text() for label in ax.get_yticklabels()]
+        ['income']
+    """
+    shares = named_rows(report).missing_share
+    ax = _bars(shares[shares > 0], ax)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.set(xlabel="share of rows missing")
     return ax
 
-
+# %% ../../nbs/api/plots/bars.ipynb #78b9c4c8
 def plot_impurity(
     ranking: pd.DataFrame, measure: str = "information_gain", *, ax: Axes | None = None
 ) -> Axes:
-    """One measure of an `impurity_ranking`, largest first."""
-    ax = _bars(ranking[measure], ax)
+    """Draw one measure of each column, largest first.
+
+    Args:
+        ranking: A table from `impurity_ranking`.
+        measure: Which of its columns to draw.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> X = pd.DataFrame({"owner": [0, 0, 1, 1], "urban": [0, 1, 0, 1]})
+        >>> ax = ml.plot_impurity(ml.impurity_ranking(X, [0, 0, 1, 1]))
+        >>> ax.get_xlabel()
+        'information gain (bits)'
+    """
+    ax = _bars(named_rows(ranking)[measure], ax)
     in_bits = measure in {"entropy", "information_gain"}
     ax.set(xlabel=measure.replace("_", " ") + " (bits)" * in_bits)
     return ax

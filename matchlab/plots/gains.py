@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['plot_profit', 'plot_gain', 'plot_lift']
 
-# %% ../../nbs/api/plots/gains.ipynb #ef025825
+# %% ../../nbs/api/plots/gains.ipynb #5c149d3e
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,13 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
+from .._core.foreign import as_pandas
 from .._core.inputs import as_outcomes
 from ..evaluation.profit import gain_curve, profit_curve
-from .curves import legend_with, named_scores
-from .theme import GREY, axes_or_new, draw_baseline
+from .naming import named_scores
+from .theme import GREY, axes_or_new, draw_baseline, draw_legend
 
-# %% ../../nbs/api/plots/gains.ipynb #6ca2e4a2
+# %% ../../nbs/api/plots/gains.ipynb #335d3fb2
 def plot_profit(
     y_true: Any,
     y_score: Any,
@@ -28,7 +29,25 @@ def plot_profit(
     pos_label: Any = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Profit against the number mailed, for one score or a mapping of them, with peaks marked."""
+    """Draw profit against the number mailed, likeliest first, and mark its peak.
+
+    Args:
+        y_true: Each row's class.
+        y_score: A score for each row, higher for the positive class, or a dictionary or table of
+            several.
+        revenue: What a responder brings in: one amount, or one for each row.
+        cost: The cost of mailing one person.
+        pos_label: The positive class, if it is not 1, true or yes.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> ax = ml.plot_profit([0, 0, 1, 0, 1], [0.1, 0.3, 0.4, 0.6, 0.9], revenue=10, cost=2)
+        >>> float(max(ax.lines[0].get_ydata()))
+        14.0
+    """
     ax, lines = axes_or_new(ax), []
     for name, score in named_scores(y_score).items():
         curve = profit_curve(y_true, score, revenue=revenue, cost=cost, pos_label=pos_label)
@@ -39,17 +58,40 @@ def plot_profit(
     ax.axhline(everyone.profit, color=GREY, linestyle=":", linewidth=1, label="mail everyone")
     ax.axhline(0, color=GREY, linewidth=1, label="mail nobody")
     ax.set(xlabel="people mailed, likeliest first", ylabel="profit")
-    legend_with(ax, lines)
+    draw_legend(ax, lines)
     return ax
 
-# %% ../../nbs/api/plots/gains.ipynb #a3536f73
+# %% ../../nbs/api/plots/gains.ipynb #04a117c0
+def _against_share(ax: Axes, lines: list[Line2D], label: str) -> Axes:
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(xlabel="share of the list mailed", ylabel=label)
+    draw_legend(ax, lines)
+    return ax
+
+# %% ../../nbs/api/plots/gains.ipynb #3f12b641
 def plot_gain(y_true: Any, y_score: Any, *, pos_label: Any = None, ax: Axes | None = None) -> Axes:
-    """The share of responders reached against the share of the list mailed."""
+    """The share of responders reached against the share of the list mailed.
+
+    Args:
+        y_true: Each row's class.
+        y_score: A score for each row, higher for the positive class, or a dictionary or table of
+            several.
+        pos_label: The positive class, if it is not 1, true or yes.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> ax = ml.plot_gain([0, 0, 1, 0, 1], [0.1, 0.3, 0.4, 0.6, 0.9])
+        >>> [text.get_text() for text in ax.get_legend().get_texts()]
+        ['model', 'perfect foresight', 'mail at random']
+    """
     ax, lines = axes_or_new(ax), []
     for name, score in named_scores(y_score).items():
         curve = gain_curve(y_true, score, pos_label=pos_label)
         lines += ax.plot([0, *curve.share_mailed], [0, *curve.gain], label=str(name))
-    rate = as_outcomes(y_true, pos_label).mean()
+    rate = as_outcomes(as_pandas(y_true), pos_label).mean()
     ax.plot(
         [0, rate, 1], [0, 1, 1], color=GREY, linestyle=":", linewidth=1, label="perfect foresight"
     )
@@ -57,9 +99,25 @@ def plot_gain(y_true: Any, y_score: Any, *, pos_label: Any = None, ax: Axes | No
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     return _against_share(ax, lines, "responders reached")
 
-# %% ../../nbs/api/plots/gains.ipynb #1aceb3fd
+# %% ../../nbs/api/plots/gains.ipynb #e151fd71
 def plot_lift(y_true: Any, y_score: Any, *, pos_label: Any = None, ax: Axes | None = None) -> Axes:
-    """How many times better than random the top of the list is, at each whole percent."""
+    """How many times better than random the top of the list is, at each whole percent.
+
+    Args:
+        y_true: Each row's class.
+        y_score: A score for each row, higher for the positive class, or a dictionary or table of
+            several.
+        pos_label: The positive class, if it is not 1, true or yes.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> ax = ml.plot_lift([0, 0, 1, 0, 1], [0.1, 0.3, 0.4, 0.6, 0.9])
+        >>> round(float(ax.lines[0].get_ydata()[0]), 1)
+        2.5
+    """
     ax, lines = axes_or_new(ax), []
     shares = np.arange(1, 101) / 100
     for name, score in named_scores(y_score).items():
@@ -68,10 +126,3 @@ def plot_lift(y_true: Any, y_score: Any, *, pos_label: Any = None, ax: Axes | No
         lines += ax.plot(shares, gain / shares, label=str(name))
     draw_baseline(ax, "mail at random", y=1)
     return _against_share(ax, lines, "lift (times the random rate)")
-
-# %% ../../nbs/api/plots/gains.ipynb #82433000
-def _against_share(ax: Axes, lines: list[Line2D], label: str) -> Axes:
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set(xlabel="share of the list mailed", ylabel=label)
-    legend_with(ax, lines)
-    return ax

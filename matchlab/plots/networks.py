@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_USERS', 'network_layout', 'plot_network']
 
-# %% ../../nbs/api/plots/networks.ipynb #e37626b8
+# %% ../../nbs/api/plots/networks.ipynb #b0029809
+from collections.abc import Mapping
 from typing import Any
 
 import networkx as nx
@@ -14,12 +15,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from .._core.foreign import as_pandas
 from .._core.inputs import Floats
 from .theme import GREY, axes_or_new, draw_legend
 from ..recommending.graphs import MessageGraph
 
-# %% ../../nbs/api/plots/networks.ipynb #c688c47e
-MAX_USERS = 3000
+# %% ../../nbs/api/plots/networks.ipynb #c9dcd169
+MAX_USERS = 3000  # a spring layout's time grows with the square of the users
 
 
 def network_layout(graph: MessageGraph, layout: str = "spring", labels: Any = "") -> Floats:
@@ -50,7 +52,21 @@ def network_layout(graph: MessageGraph, layout: str = "spring", labels: Any = ""
     )
     return np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
 
+# %% ../../nbs/api/plots/networks.ipynb #6d851f30
+def _labels(graph: MessageGraph, colours: Any) -> "pd.Series[str]":
+    if colours is None:
+        colours = graph.summary().active.map({True: "active", False: "inactive"})
+    by_id = isinstance(colours, pd.Series | Mapping)
+    labels = pd.Series(as_pandas(colours), dtype=object)
+    if not by_id and len(labels) != len(graph.users):
+        raise ValueError(
+            f"`colours` has {len(labels):,} labels for {len(graph.users):,} users. Give one for "
+            "each of `graph.users`, or a dictionary from user to label."
+        )
+    labels = labels.reindex(graph.users) if by_id else labels.set_axis(graph.users)
+    return labels.where(labels.notna(), "unknown").astype(str)
 
+# %% ../../nbs/api/plots/networks.ipynb #2fefe3e8
 def plot_network(
     graph: MessageGraph,
     colours: Any = None,
@@ -59,13 +75,27 @@ def plot_network(
     two_way_only: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """Draw users, sized by their contacts and coloured by a label for each (a Series by user id).
+    """Draw a graph's users, sized by their contacts and coloured by a label.
 
-    By default the colour says who is active. `two_way_only` draws only contacts with a reply.
+    Args:
+        graph: A graph from `message_graph`, of up to 3,000 users.
+        colours: A label for each user: a dictionary or pandas Series by id, or any other column in
+            the order of `graph.users`. By default the colour says who is active.
+        layout: "spring", "rings" for the busiest in the middle, or "sides" for a column a label.
+        two_way_only: Whether to draw only the contacts with a reply.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> log = pd.DataFrame({"sender": list("aab"), "recipient": list("bcc")})
+        >>> log["time"] = pd.date_range("2024-01-01", periods=3)
+        >>> ax = ml.plot_network(ml.message_graph(log), {"a": "paid", "b": "free"})
+        >>> [text.get_text() for text in ax.get_legend().get_texts()]
+        ['free', 'paid', 'unknown']
     """
-    if colours is None:
-        colours = graph.summary().active.map({True: "active", False: "inactive"})
-    labels = pd.Series(colours).reindex(graph.users).astype(str).fillna("unknown")
+    labels = _labels(graph, colours)
     ax, points = axes_or_new(ax), network_layout(graph, layout, labels)
     edges = graph.matrix().sign()
     drawn = edges * edges.T if two_way_only else graph.contacts

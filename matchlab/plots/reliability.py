@@ -5,20 +5,36 @@
 # %% auto #0
 __all__ = ['plot_calibration']
 
-# %% ../../nbs/api/plots/reliability.ipynb #fdb508cf
+# %% ../../nbs/api/plots/reliability.ipynb #5994977e
 from typing import Any
 
 from matplotlib.axes import Axes
 
 from ..evaluation.calibration import calibration_table
-from .curves import legend_with, named_scores
-from .theme import axes_or_new, draw_baseline
+from .naming import named_scores
+from .theme import axes_or_new, draw_baseline, draw_legend
 
-# %% ../../nbs/api/plots/reliability.ipynb #b09712c0
+# %% ../../nbs/api/plots/reliability.ipynb #7a38bfcd
 def plot_calibration(
     y_true: Any, y_prob: Any, *, n_bins: int = 10, pos_label: Any = None, ax: Axes | None = None
 ) -> Axes:
-    """The reliability curve of one probability, or of each in a mapping, with 95% intervals."""
+    """Draw the share that came true against the predicted chance, with 95% intervals.
+
+    Args:
+        y_true: Each row's class.
+        y_prob: Each row's chance of the positive class, or a dictionary or table of several.
+        n_bins: The most groups of rows, each of which is one point.
+        pos_label: The positive class, if it is not 1, true or yes.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> ax = ml.plot_calibration([0, 0, 0, 1, 0, 1, 1, 1], [0.1] * 4 + [0.9] * 4, n_bins=2)
+        >>> np.asarray(ax.lines[0].get_ydata()).tolist()
+        [0.25, 0.75]
+    """
     tables = {
         name: calibration_table(y_true, chance, n_bins=n_bins, pos_label=pos_label)
         for name, chance in named_scores(y_prob).items()
@@ -30,5 +46,5 @@ def plot_calibration(
     top = max(bins.high.max() for bins in tables.values())
     draw_baseline(ax, "calibrated", x=[0, top], y=[0, top])
     ax.set(xlabel="predicted chance", ylabel="share that came true")
-    legend_with(ax, lines)
+    draw_legend(ax, lines)
     return ax

@@ -12,9 +12,27 @@ from matplotlib.axes import Axes
 from ..evaluation.comparison import Comparison
 from .theme import GREY, RED, axes_or_new, name_rows
 
-# %% ../../nbs/api/plots/shuffles.ipynb #9b8f1880
+# %% ../../nbs/api/plots/shuffles.ipynb #8d362215
 def plot_permutations(comparison: Comparison, *, ax: Axes | None = None) -> Axes:
-    """A grey cloud of each model's scores on shuffled labels, and a marker for the real labels."""
+    """A grey cloud of each model's scores on shuffled labels, and a marker for the real labels.
+
+    Args:
+        comparison: The result of `compare_models`, with `n_permutations` above 0.
+        ax: The axes to draw on. By default, new ones.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> X = np.random.default_rng(0).normal(size=(60, 2))
+        >>> comparison = ml.compare_models(
+        ...     {"naive Bayes": GaussianNB()}, X, X[:, 0] > 0, n_permutations=5, progress=False
+        ... )
+        >>> ax = ml.plot_permutations(comparison)
+        >>> [text.get_text() for text in ax.get_legend().get_texts()]
+        ['shuffled labels', 'real labels']
+    """
     real, shuffled = comparison.shuffles.iloc[0], comparison.shuffles.iloc[1:]
     if shuffled.empty:
         raise ValueError("This comparison has no shuffles. Run it with `n_permutations` above 0.")

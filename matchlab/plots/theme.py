@@ -17,24 +17,30 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-# %% ../../nbs/api/plots/theme.ipynb #901d35c6
-BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
-    "#0173b2",
-    "#de8f05",
-    "#029e73",
-    "#d55e00",
-    "#cc78bc",
-    "#6b6b6b",
-)
+# %% ../../nbs/api/plots/theme.ipynb #4da16a94
+# From seaborn's colour-blind palette, with a darker grey.
+BLUE, ORANGE, GREEN = "#0173b2", "#de8f05", "#029e73"
+RED, PURPLE, GREY = "#d55e00", "#cc78bc", "#6b6b6b"
 
 
 def stamp_simulated(figure: Figure) -> None:
     """Mark a figure as drawn from simulated data."""
     figure.text(1, 1, "SIMULATED DATA", ha="right", va="bottom", color=RED, weight="bold", size=9)
 
-
+# %% ../../nbs/api/plots/theme.ipynb #252afe1c
 def use_theme(source: str = "real") -> None:
-    """Set the look of all later figures. With a `source` of "simulated", each one says so."""
+    """Give all later figures one colour-blind safe look.
+
+    Args:
+        source: Where the data came from. If it is "simulated", each figure says so.
+
+    Example:
+        >>> import matplotlib.pyplot as plt
+        >>> ml.use_theme("simulated")
+        >>> [text.get_text() for text in plt.figure().texts]
+        ['SIMULATED DATA']
+        >>> ml.use_theme()
+    """
     sns.set_theme(
         style="whitegrid",
         palette="colorblind",
@@ -56,12 +62,12 @@ def use_theme(source: str = "real") -> None:
         },
     )
 
-# %% ../../nbs/api/plots/theme.ipynb #059121bc
+# %% ../../nbs/api/plots/theme.ipynb #8f73c5e8
 def axes_or_new(ax: Axes | None, *, bars: int | None = None) -> Axes:
     """The given axes, or new ones that are tall enough for a number of horizontal `bars`."""
     return ax or plt.subplots(figsize=(7.5, 1.2 + 0.3 * bars) if bars else None)[1]
 
-
+# %% ../../nbs/api/plots/theme.ipynb #a52a189f
 def draw_baseline(ax: Axes, label: str, *, x: Any = None, y: Any = None) -> None:
     """Draw a baseline: upright at `x`, level at `y`, or through the points that both give."""
     style: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 1, "label": label}
@@ -78,9 +84,10 @@ def name_rows(ax: Axes, names: Iterable[object]) -> None:
     labels = [str(name) for name in names]
     ax.set_yticks(range(len(labels)), labels, parse_math=False)
 
-# %% ../../nbs/api/plots/theme.ipynb #91f1758b
-def draw_legend(ax: Axes, artists: Sequence[Artist], **placing: Any) -> Legend:
-    """A legend of all these artists, with their labels exactly as they are written."""
+# %% ../../nbs/api/plots/theme.ipynb #eba47b25
+def draw_legend(ax: Axes, named: Sequence[Artist], **placing: Any) -> Legend:
+    """A legend of the `named` artists and then the other labelled ones, exactly as written."""
+    artists = [*named, *(one for one in ax.get_legend_handles_labels()[0] if one not in named)]
     legend = ax.legend(artists, [""] * len(artists), **placing)
     for text, artist in zip(legend.get_texts(), artists, strict=True):
         text.set(text=artist.get_label(), parse_math=False)
