@@ -17,5 +17,10 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn classifier that matches pandas inputs by their index."""
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The share of rows that are classified rightly."""
+        """The share of rows that are classified rightly.
+
+        Args:
+            X, y: The rows, and their true classes.
+            sample_weight: How much each row counts. By default all count the same.
+        """
         return float(super().score(*line_up(X=X, y=y, sample_weight=sample_weight)))

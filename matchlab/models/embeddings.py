@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SentenceEmbedder']
 
-# %% ../../nbs/api/models/embeddings.ipynb #c5180958
+# %% ../../nbs/api/models/embeddings.ipynb #7de17527
 import os
 from collections.abc import Iterator
 from functools import lru_cache
@@ -15,25 +15,29 @@ import numpy as np
 from sklearn.preprocessing import normalize
 from tokenizers import Tokenizer
 
-from .pretrained import DEFAULT_MODEL, fetch_model
+from .._core.libraries import require
+from .pretrained import DEFAULT_MODEL, ModelUnavailableError, fetch_model
 from .text import StatelessTextTransformer, as_texts
 
-# %% ../../nbs/api/models/embeddings.ipynb #3cf2b76f
+# %% ../../nbs/api/models/embeddings.ipynb #7796adae
 def _onnxruntime() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
+    try:
+        onnxruntime = require("onnxruntime", "SentenceEmbedder")
+    except ModuleNotFoundError as error:
+        raise ModelUnavailableError(str(error)) from None
     onnxruntime.disable_telemetry_events()
     return onnxruntime
 
-# %% ../../nbs/api/models/embeddings.ipynb #80d2ae5f
+# %% ../../nbs/api/models/embeddings.ipynb #6615cc9b
 _MAX_TOKENS = 256  # the longest text that the default model is published for
 
 
 @lru_cache(maxsize=2)
 def _open(model: str, revision: str | None) -> tuple[Tokenizer, Any]:
+    onnxruntime = _onnxruntime()  # first, so that nothing is downloaded in vain
     vocabulary, network = fetch_model(model, revision)
-    onnxruntime, tokenizer = _onnxruntime(), Tokenizer.from_file(str(vocabulary))
+    tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
     options = onnxruntime.SessionOptions()
@@ -43,13 +47,27 @@ def _open(model: str, revision: str | None) -> tuple[Tokenizer, Any]:
         str(network), options, providers=["CPUExecutionProvider"]
     )
 
-# %% ../../nbs/api/models/embeddings.ipynb #e8d7acd6
+# %% ../../nbs/api/models/embeddings.ipynb #b3a0bcf0
 class SentenceEmbedder(StatelessTextTransformer):
     """Turn each text into a vector of length 1. Only its first 256 tokens count.
 
-    `model` is a name on the Hugging Face hub, or a folder with `tokenizer.json` and `model.onnx`.
-    The default is downloaded on first use (90 MB), at a pinned revision; `revision` pins another.
-    If the model cannot be had, `transform` raises `ModelUnavailableError`.
+    It learns nothing, so it cannot leak. If the model cannot be had, or cannot be run on this
+    platform, `transform` raises `ModelUnavailableError`.
+
+    Args:
+        model: A name on the Hugging Face hub, or a folder with `tokenizer.json` and `model.onnx`.
+            The default is downloaded on first use (90 MB), at a pinned revision.
+        revision: The commit of the hub's model to use.
+
+    Example:
+        >>> from sklearn.feature_extraction.text import TfidfVectorizer
+        >>> texts = ["a leash for dogs", "puppy walking gear", "accounting software"]
+        >>> try:
+        ...     vectors = ml.SentenceEmbedder().fit_transform(texts)
+        ... except ml.ModelUnavailableError:
+        ...     vectors = TfidfVectorizer().fit_transform(texts).toarray()
+        >>> np.linalg.norm(vectors, axis=1).round(3).tolist()
+        [1.0, 1.0, 1.0]
     """
 
     def __init__(
@@ -59,7 +77,11 @@ class SentenceEmbedder(StatelessTextTransformer):
         self.revision = revision
 
     def token_vectors(self, X: Any) -> Iterator[Any]:
-        """For each text, an array with a row for each of its tokens."""
+        """For each text, an array with a row for each of its tokens.
+
+        Args:
+            X: One column of texts. A missing text is an empty one.
+        """
         tokenizer, session = _open(os.fspath(self.model), self.revision)
         wanted = [entry.name for entry in session.get_inputs()]
         for text in as_texts(X):
@@ -72,10 +94,18 @@ class SentenceEmbedder(StatelessTextTransformer):
             yield session.run(None, {name: inputs[name] for name in wanted})[0][0]
 
     def transform(self, X: Any) -> Any:
-        """An array with a row for each text."""
+        """An array with a row for each text.
+
+        Args:
+            X: One column of texts. A missing text is an empty one.
+        """
         return normalize([vectors.mean(axis=0) for vectors in self.token_vectors(X)])
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
-        """A name for each of the vector's numbers."""
+        """A name for each of the vector's numbers.
+
+        Args:
+            input_features: Ignored.
+        """
         width = next(self.token_vectors(["a"])).shape[1]
         return np.array([f"sentenceembedder{i}" for i in range(width)], dtype=object)

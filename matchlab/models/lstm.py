@@ -5,8 +5,7 @@
 # %% auto #0
 __all__ = ['LSTMClassifier']
 
-# %% ../../nbs/api/models/lstm.ipynb #74276e45
-from collections import Counter
+# %% ../../nbs/api/models/lstm.ipynb #68257b5e
 from typing import Any, Self
 
 import numpy as np
@@ -18,17 +17,80 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.inputs import as_vector
 from .._core.rows import line_up
-from .backend import keras_and_tensorflow
+from .backend import load_keras
 from .classifiers import Classifier
 from .text import as_texts, words_of
 
-# %% ../../nbs/api/models/lstm.ipynb #756c7e5a
+# %% ../../nbs/api/models/lstm.ipynb #ddf8b70d
+_UNKNOWN, _FIRST_CODE = 1, 2  # 0 pads a short text
+
+
+def _vocabulary(texts: list[str], max_length: int) -> dict[str, int]:
+    words = {word for text in texts for word in words_of(text)[:max_length]}
+    return {word: code for code, word in enumerate(sorted(words), start=_FIRST_CODE)}
+
+# %% ../../nbs/api/models/lstm.ipynb #89549bcf
+def _codes(text: str, vocabulary: dict[str, int]) -> list[int]:
+    return [vocabulary.get(word, _UNKNOWN) for word in words_of(text)]
+
+# %% ../../nbs/api/models/lstm.ipynb #15e0b2c3
+def _network(model: "LSTMClassifier", inputs: Any, rng: np.random.Generator) -> Any:
+    keras = load_keras("The LSTM")
+    start, seeds = keras.initializers, rng.integers(2**30, size=5).tolist()
+    layers = [keras.Input(inputs.shape[1:], dtype=inputs.dtype.name)]
+    if model.pretrained is None:
+        layers += [
+            keras.layers.Embedding(
+                len(model.vocabulary_) + _FIRST_CODE,
+                model.embedding_size,
+                embeddings_initializer=start.RandomUniform(seed=seeds[0]),
+                trainable=model.train_embeddings,
+            )
+        ]
+    layers += [
+        keras.layers.LSTM(
+            model.units,
+            kernel_initializer=start.GlorotUniform(seeds[1]),
+            recurrent_initializer=start.Orthogonal(seed=seeds[2]),
+            seed=0,
+        ),
+        keras.layers.Dropout(model.dropout, seed=seeds[3]),
+        keras.layers.Dense(len(model.classes_), kernel_initializer=start.GlorotUniform(seeds[4])),
+    ]
+    network = keras.Sequential(layers)
+    network.compile(
+        keras.optimizers.RMSprop(model.learning_rate),
+        keras.losses.SparseCategoricalCrossentropy(from_logits=True),
+    )
+    return network
+
+# %% ../../nbs/api/models/lstm.ipynb #a2e71fee
+_TEXTS_AT_ONCE = 512  # bounds the memory that a prediction takes
+
+
 class LSTMClassifier(Classifier):
     """Classify texts by their first `max_length` words.
 
-    The vocabulary is learnt in `fit`, and later words that it lacks share one vector. Word vectors
-    start random, and stay so if `train_embeddings` is false. Give a `SentenceEmbedder` as
-    `pretrained` to read its token vectors in their place.
+    `fit` learns `classes_`, `vocabulary_` and the Keras model `network_`. Later words that the
+    vocabulary lacks share one vector.
+
+    Args:
+        units: The size of the network's memory.
+        embedding_size: The length of each word's vector.
+        max_length: How many words of a text are read.
+        dropout: The share of the memory that is blanked at each training step.
+        epochs: The number of passes over the texts.
+        batch_size: The most texts in one training step.
+        learning_rate: The size of a step.
+        train_embeddings: If false, the word vectors stay as random as they started.
+        pretrained: A `SentenceEmbedder`, whose token vectors are read in place of word vectors.
+        random_state: The seed of the starting weights, the dropout and the order of the texts.
+
+    Example:
+        >>> texts, news = ["dog bites man", "man bites dog"] * 32, ["no", "yes"] * 32
+        >>> model = ml.LSTMClassifier(max_length=3).fit(texts, news)
+        >>> model.predict(["Man bites dog!", "Dog bites man."]).tolist()
+        ['yes', 'no']
     """
 
     def __init__(
@@ -43,7 +105,7 @@ class LSTMClassifier(Classifier):
         learning_rate: float = 0.005,
         train_embeddings: bool = True,
         pretrained: Any = None,
-        random_state: int | None = None,
+        random_state: int | None = 0,
     ) -> None:
         self.units = units
         self.embedding_size = embedding_size
@@ -57,7 +119,13 @@ class LSTMClassifier(Classifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any, validation_data: tuple[Any, Any] | None = None) -> Self:
-        """Train. With `validation_data`, `history_` holds both accuracies after each epoch."""
+        """Train the network.
+
+        Args:
+            X, y: One column of texts, and their classes.
+            validation_data: Other texts and their classes. With them, `history_` holds the
+                training and validation accuracies after each epoch.
+        """
         X, y = line_up(X=X, y=y)
         texts = as_texts(X)
         y = as_vector(y, "y", length=len(texts))
@@ -67,10 +135,9 @@ class LSTMClassifier(Classifier):
             raise ValueError(
                 "Training needs two classes, and a length, epochs and batch size from 1."
             )
-        counts = Counter(word for text in texts for word in words_of(text)[: self.max_length])
-        self.vocabulary_ = {word: code for code, word in enumerate(sorted(counts), start=2)}
+        self.vocabulary_ = _vocabulary(texts, self.max_length)
         inputs, rng = self._encode(texts), np.random.default_rng(self.random_state)
-        self.network_ = self._build(inputs, rng)
+        self.network_ = _network(self, inputs, rng)
         watched = {}
         if validation_data is not None:
             X_held, y_held = line_up(texts=validation_data[0], labels=validation_data[1])
@@ -90,12 +157,20 @@ class LSTMClassifier(Classifier):
         return self
 
     def predict_proba(self, X: Any) -> Any:
-        """The probability of each of `classes_`."""
+        """The probability of each of `classes_`.
+
+        Args:
+            X: One column of texts. A missing text is an empty one.
+        """
         check_is_fitted(self)
         return self._chances(self._encode(as_texts(X)))
 
     def predict(self, X: Any) -> Any:
-        """The likeliest class."""
+        """The likeliest class.
+
+        Args:
+            X: One column of texts. A missing text is an empty one.
+        """
         chances = self.predict_proba(X)
         return self.classes_[chances.argmax(axis=1)]
 
@@ -105,56 +180,16 @@ class LSTMClassifier(Classifier):
         return tags
 
     def _chances(self, inputs: Any) -> Any:
-        batches = np.array_split(inputs, len(inputs) // 512 + 1)
+        batches = np.array_split(inputs, len(inputs) // _TEXTS_AT_ONCE + 1)
         logits = np.concatenate([self.network_.predict_on_batch(batch) for batch in batches])
         return softmax(logits.astype(float), axis=1)
 
     def _encode(self, texts: list[str]) -> Any:
         """Codes or vectors, padded with zeros in front so that the last step is the last word."""
-        keras, _ = keras_and_tensorflow()
+        keras = load_keras("The LSTM")
         if self.pretrained is None:
-            rows, dtype = (
-                [[self.vocabulary_.get(word, 1) for word in words_of(text)] for text in texts],
-                "int32",
-            )
+            dtype, rows = "int32", [_codes(text, self.vocabulary_) for text in texts]
         else:
-            rows, dtype = (
-                [
-                    vectors[: self.max_length].copy()
-                    for vectors in self.pretrained.token_vectors(texts)
-                ],
-                "float32",
-            )
+            tokens = self.pretrained.token_vectors(texts)
+            dtype, rows = "float32", [vectors[: self.max_length].copy() for vectors in tokens]
         return keras.utils.pad_sequences(rows, self.max_length, dtype=dtype, truncating="post")
-
-    def _build(self, inputs: Any, rng: np.random.Generator) -> Any:
-        keras, _ = keras_and_tensorflow()
-        start, seeds = keras.initializers, rng.integers(2**30, size=5).tolist()
-        layers = [keras.Input(inputs.shape[1:], dtype=inputs.dtype.name)]
-        if self.pretrained is None:
-            layers += [
-                keras.layers.Embedding(
-                    len(self.vocabulary_) + 2,
-                    self.embedding_size,
-                    embeddings_initializer=start.RandomUniform(seed=seeds[0]),
-                    trainable=self.train_embeddings,
-                )
-            ]
-        layers += [
-            keras.layers.LSTM(
-                self.units,
-                kernel_initializer=start.GlorotUniform(seeds[1]),
-                recurrent_initializer=start.Orthogonal(seed=seeds[2]),
-                seed=0,
-            ),
-            keras.layers.Dropout(self.dropout, seed=seeds[3]),
-            keras.layers.Dense(
-                len(self.classes_), kernel_initializer=start.GlorotUniform(seeds[4])
-            ),
-        ]
-        network = keras.Sequential(layers)
-        network.compile(
-            keras.optimizers.RMSprop(self.learning_rate),
-            keras.losses.SparseCategoricalCrossentropy(from_logits=True),
-        )
-        return network

@@ -11,13 +11,21 @@ from pathlib import Path
 
 from ..data.fetching import is_offline
 
-# %% ../../nbs/api/models/pretrained.ipynb #4c973cc6
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-PINS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
-
-
+# %% ../../nbs/api/models/pretrained.ipynb #8323c2a6
 class ModelUnavailableError(OSError):
-    """A pretrained model is not on this machine and could not be downloaded."""
+    """A pretrained model is not on this machine and could not be downloaded.
+
+    It is also raised where ONNX Runtime, which runs the model, is not installed.
+
+    Example:
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as empty:
+        ...     try:
+        ...         ml.SentenceEmbedder(empty).transform(["a leash for dogs"])
+        ...     except ml.ModelUnavailableError:
+        ...         print("No model here, so count words instead.")
+        No model here, so count words instead.
+    """
 
 # %% ../../nbs/api/models/pretrained.ipynb #7125d24e
 def _from_hub(model: str, name: str, revision: str | None) -> Path:
@@ -45,7 +53,11 @@ def _from_folder(folder: Path, name: str) -> Path:
             return file
     raise ModelUnavailableError(f"The folder {folder} has no {name}. Put that file there.")
 
-# %% ../../nbs/api/models/pretrained.ipynb #9f314605
+# %% ../../nbs/api/models/pretrained.ipynb #ec1114fa
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+PINS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
+
+
 def fetch_model(model: str = DEFAULT_MODEL, revision: str | None = None) -> list[Path]:
     """The paths of a model's tokenizer and network, downloading them if they are missing."""
     names = ["tokenizer.json", "onnx/model.onnx"]

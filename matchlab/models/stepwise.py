@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Term', 'StepwiseTerms']
 
-# %% ../../nbs/api/models/stepwise.ipynb #c8a0648c
+# %% ../../nbs/api/models/stepwise.ipynb #630530b9
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -15,10 +15,11 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._core.foreign import as_pandas
 from .._core.inputs import Floats
 from .._core.rows import line_up
 
-# %% ../../nbs/api/models/stepwise.ipynb #ea87a732
+# %% ../../nbs/api/models/stepwise.ipynb #7cc8648f
 @dataclass(frozen=True)
 class Term:
     """One shape of one column. `at` is the place of a step or bend, or the floor of a log."""
@@ -45,6 +46,9 @@ class Term:
         }
         return labels.get(self.shape, name)
 
+# %% ../../nbs/api/models/stepwise.ipynb #ddd1e62a
+_MIN_SIDE = 10  # rows on each side of a cut; with fewer, a step would fit single rows
+
 
 def _candidates(X: Floats, n_cuts: int) -> list[Term]:
     terms = []
@@ -55,31 +59,34 @@ def _candidates(X: Floats, n_cuts: int) -> list[Term]:
             terms += [Term(column, "log", levels[0])] * bool(levels[0] > 0)
             quantiles = np.quantile(x, np.arange(1, n_cuts) / n_cuts, method="lower")
             places = levels if len(levels) <= n_cuts else np.unique(quantiles)
-            cuts = [cut for cut in places if 10 <= (x > cut).sum() <= len(x) - 10]
+            cuts = [cut for cut in places if _MIN_SIDE <= (x > cut).sum() <= len(x) - _MIN_SIDE]
             terms += [Term(column, "step", cut) for cut in cuts]
             terms += [Term(column, "bend", cut) for cut in cuts if cut > levels[0]]
     return terms
 
-# %% ../../nbs/api/models/stepwise.ipynb #b1214069
+# %% ../../nbs/api/models/stepwise.ipynb #0cd3bdc4
+_MAX_STEPS, _SETTLED = 25, 1e-4  # Newton's method usually settles in under ten steps
+
+
 def _fit(design: Floats, y: Floats, binary: bool) -> tuple[Floats, Floats, Floats]:
     """Coefficients, residuals and row weights, scaled so that tests are in units of deviance."""
     coefficients, ridge = (
         np.zeros(design.shape[1]),
         np.eye(design.shape[1]) * (1e-2 if binary else 1e-8),
     )
-    for _ in range(25):
+    for _ in range(_MAX_STEPS):
         fitted = expit(design @ coefficients) if binary else design @ coefficients
         weights = fitted * (1 - fitted) if binary else np.ones(len(y))
         step = np.linalg.solve(
             (design.T * weights) @ design + ridge, design.T @ (y - fitted) - ridge @ coefficients
         )
         coefficients += step
-        if np.abs(step).max() < 1e-4:
+        if np.abs(step).max() < _SETTLED:
             break
     variance = 1 if binary else max(float(np.mean((y - fitted) ** 2)), 1e-9)
     return coefficients, (y - fitted) / variance, weights / variance
 
-
+# %% ../../nbs/api/models/stepwise.ipynb #0aaf4cb1
 def _search(table: Floats, y: Floats, prices: Floats, binary: bool, max_terms: int) -> list[int]:
     chosen: list[int] = []
     visited: set[frozenset[int]] = set()
@@ -100,13 +107,27 @@ def _search(table: Floats, y: Floats, prices: Floats, binary: bool, max_terms: i
             chosen.append(int(gain.argmax()))
     return sorted(chosen)
 
-# %% ../../nbs/api/models/stepwise.ipynb #4bf0a708
+# %% ../../nbs/api/models/stepwise.ipynb #11b38e4d
+_MAX_CELLS = 100_000_000  # 800 MB, of which the search holds a few copies
+
+
 class StepwiseTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Choose lines, logs, steps and bends of the columns, for a linear or logistic model to follow.
 
-    A target with two values is treated as classes, and any other as a number. Up to `n_cuts` places
-    are tried in each column. The search holds every candidate in memory, and refuses more than 100
-    million cells. If no term earns its place, the one output column is constant.
+    `fit` keeps its choice in `terms_`. If no term earns its place, the one output column is
+    constant. The search holds every candidate in memory, and refuses more than 100 million cells.
+
+    Args:
+        cut_price: The extra deviance that a step or bend must save, as its place was searched for.
+        n_cuts: The most places to try in each column.
+        max_terms: The most terms to choose.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> X = pd.DataFrame({"months": rng.integers(15, 35, 500), "noise": rng.random(500)})
+        >>> y = 3 * (X.months > 24) + rng.normal(size=500)
+        >>> ml.StepwiseTerms().fit(X, y).get_feature_names_out().tolist()
+        ['months > 24']
     """
 
     def __init__(self, *, cut_price: float = 4.0, n_cuts: int = 20, max_terms: int = 50) -> None:
@@ -115,14 +136,19 @@ class StepwiseTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.max_terms = max_terms
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Search for terms, and keep them in `terms_`."""
+        """Search for terms, and keep them in `terms_`.
+
+        Args:
+            X: A table of numbers, without gaps.
+            y: The target. Two values are treated as classes, and more as numbers.
+        """
         X, y = validate_data(self, *line_up(X=X, y=y), dtype=np.float64)
         levels, codes = np.unique(y, return_inverse=True)
         if len(levels) > 2 and isinstance(levels[0], str):
             raise ValueError(f"`y` has {len(levels)} classes. Give two classes, or numbers.")
         target = codes.astype(float) if len(levels) <= 2 else (y.astype(float) - y.mean()) / y.std()
         terms = _candidates(X, self.n_cuts) or [Term(0, "step", np.inf)]
-        if len(terms) * len(X) > 1e8:
+        if len(terms) * len(X) > _MAX_CELLS:
             raise ValueError(
                 f"{len(terms):,} terms for {len(X):,} rows is too many. Lower `n_cuts`."
             )
@@ -135,13 +161,21 @@ class StepwiseTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Any) -> Floats:
-        """One column for each chosen term."""
+        """One column for each chosen term.
+
+        Args:
+            X: A table with the columns seen in `fit`.
+        """
         check_is_fitted(self)
-        X = validate_data(self, X, reset=False, dtype=np.float64)
+        X = validate_data(self, as_pandas(X), reset=False, dtype=np.float64)
         return np.column_stack([term.values(X) for term in self.terms_])
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
-        """The terms as formulas."""
+        """The terms as formulas.
+
+        Args:
+            input_features: The columns' names, if `fit` saw none.
+        """
         names = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         return np.array([term.label(names[term.column]) for term in self.terms_], dtype=object)
 

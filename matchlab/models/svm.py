@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ApproximateSVC']
 
-# %% ../../nbs/api/models/svm.ipynb #fc4f4230
+# %% ../../nbs/api/models/svm.ipynb #a2451211
 from functools import lru_cache
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .._core.foreign import as_pandas
 from .._core.rows import line_up
 from .classifiers import Classifier
 
@@ -30,15 +31,30 @@ def _gamma(gamma: float | str, X: Any) -> float:
         raise ValueError(f"`gamma` must be 'scale', 'auto' or a number from 0, not {gamma!r}.")
     return gamma
 
-# %% ../../nbs/api/models/svm.ipynb #a3b963fc
-_BATCH = 20_000
+# %% ../../nbs/api/models/svm.ipynb #5ee4f0c0
+_BATCH = 20_000  # rows: about 50 MB of likenesses
+_ROWS_TO_SEE = 1_000_000  # over all passes: a budget of time
+_PASSES = (2, 50)  # the fewest and the most
 
 
 class ApproximateSVC(Classifier):
     """A two-class SVM with an approximate RBF kernel. Scale the features first.
 
-    `C`, `gamma` and `class_weight` mean what they do in `SVC`; `n_components` is the number of
-    landmarks. Rank rows by `decision_function`; for probabilities, use `CalibratedClassifierCV`.
+    `fit` learns `classes_`, the landmarks in `kernel_` and a linear SVM in `linear_`. Rank rows by
+    `decision_function`; for probabilities, use `CalibratedClassifierCV`.
+
+    Args:
+        n_components: The number of landmarks. More are slower, and nearer to the exact SVM.
+        C: The price of a row on the wrong side, as in `SVC`.
+        gamma: How fast likeness fades with distance: "scale", "auto" or a number, as in `SVC`.
+        class_weight: "balanced", or a dictionary from class to weight.
+        random_state: The seed of the landmarks and of the order of the rows.
+
+    Example:
+        >>> X = np.random.default_rng(0).normal(size=(300, 2))
+        >>> inside = np.linalg.norm(X, axis=1) < 1
+        >>> ml.ApproximateSVC(50).fit(X, inside).predict([[0, 0], [1.5, 1]]).tolist()
+        [True, False]
     """
 
     def __init__(
@@ -57,7 +73,11 @@ class ApproximateSVC(Classifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Pass over the rows in a random order: twice if they are many, and more often if few."""
+        """Pass over the rows in a random order: twice if they are many, and more often if few.
+
+        Args:
+            X, y: A table of scaled numbers, and each row's class.
+        """
         X, y = validate_data(self, *line_up(X=X, y=y), dtype=np.float64)
         check_classification_targets(y)
         self.classes_ = np.unique(y)
@@ -73,7 +93,7 @@ class ApproximateSVC(Classifier):
             gamma=_gamma(self.gamma, X), n_components=min(self.n_components, n), random_state=rng
         ).fit(X)
         weights = compute_sample_weight(self.class_weight, y)
-        passes = int(np.clip(1_000_000 // n, 2, 50))
+        passes = int(np.clip(_ROWS_TO_SEE // n, *_PASSES))
         self.linear_ = SGDClassifier(
             alpha=1 / (self.C * n),
             learning_rate="constant",
@@ -88,14 +108,22 @@ class ApproximateSVC(Classifier):
         return self
 
     def decision_function(self, X: Any) -> Any:
-        """How far each row lies on the side of the second class."""
+        """How far each row lies on the side of the second class.
+
+        Args:
+            X: A table with the columns seen in `fit`.
+        """
         check_is_fitted(self)
-        X = validate_data(self, X, dtype=np.float64, reset=False)
+        X = validate_data(self, as_pandas(X), dtype=np.float64, reset=False)
         parts = (self.kernel_.transform(X[rows]) for rows in gen_batches(len(X), _BATCH))
         return np.concatenate([self.linear_.decision_function(part) for part in parts])
 
     def predict(self, X: Any) -> Any:
-        """Each row's class."""
+        """Each row's class.
+
+        Args:
+            X: A table with the columns seen in `fit`.
+        """
         second = self.decision_function(X) > 0
         return self.classes_[second.astype(int)]
 

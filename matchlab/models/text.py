@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['as_texts', 'words_of', 'StatelessTextTransformer', 'TextCleaner']
 
-# %% ../../nbs/api/models/text.ipynb #57b3ad7a
+# %% ../../nbs/api/models/text.ipynb #af741c73
 import re
 import unicodedata
 from itertools import groupby
@@ -18,10 +18,12 @@ import simplemma
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
-# %% ../../nbs/api/models/text.ipynb #8b7c07a4
+from .._core.foreign import as_pandas
+
+# %% ../../nbs/api/models/text.ipynb #f5cfdb30
 def as_texts(X: Any) -> list[str]:
     """A list, array, Series or one-column table as a list of strings."""
-    texts = np.asarray(X, dtype=object)
+    texts = np.asarray(as_pandas(X), dtype=object)
     texts = texts[:, 0] if texts.ndim == 2 and texts.shape[1] == 1 else texts
     if texts.ndim != 1:
         raise ValueError(f"Give one column of texts, not something of shape {texts.shape}.")
@@ -33,16 +35,22 @@ def words_of(text: str) -> list[str]:
     runs = groupby(text.lower(), lambda character: unicodedata.category(character)[0] in "LM")
     return ["".join(run) for is_word, run in runs if is_word]
 
-# %% ../../nbs/api/models/text.ipynb #d30d43c9
+# %% ../../nbs/api/models/text.ipynb #d668b16e
 class StatelessTextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A transformer of texts that learns nothing, and so cannot leak."""
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Note the column's name, if it has one. There is nothing to learn."""
+        """Note the column's name, if it has one. There is nothing to learn.
+
+        Args:
+            X: One column of texts.
+            y: Ignored.
+        """
+        X = as_pandas(X)
         as_texts(X)
         names = getattr(X, "columns", [getattr(X, "name", None)])
         self.__dict__.pop("feature_names_in_", None)
-        if isinstance(names[0], str):
+        if isinstance(names[0], str) and names[0]:  # Polars calls a nameless column ""
             self.feature_names_in_ = np.array(names, dtype=object)
         return self
 
@@ -51,12 +59,19 @@ class StatelessTextTransformer(TransformerMixin, BaseEstimator):  # type: ignore
         tags.input_tags.string, tags.input_tags.two_d_array, tags.requires_fit = True, False, False
         return tags
 
-# %% ../../nbs/api/models/text.ipynb #a0539d85
+# %% ../../nbs/api/models/text.ipynb #f32263b7
 class TextCleaner(StatelessTextTransformer):
     """Turn each text into lower-case words in their base forms, joined by spaces.
 
-    `language` is the code of the dictionary, or None to keep words as they are. Words that it does
-    not know, in any script, pass through unchanged.
+    Garbled characters are mended first. It learns nothing, so it cannot leak.
+
+    Args:
+        language: The code of the dictionary, or None to keep words as they are. Words that it
+            does not know, in any script, pass through unchanged.
+
+    Example:
+        >>> ml.TextCleaner().fit_transform(["The shoes were selling for $20!", None]).tolist()
+        ['the shoe be sell for', '']
     """
 
     def __init__(self, language: str | None = "en") -> None:
@@ -66,12 +81,20 @@ class TextCleaner(StatelessTextTransformer):
         self._sklearn_output_config = {"transform": "default"}
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
-        """The name of the one column: that of the input, or else "text"."""
+        """The name of the one column: that of the input, or else "text".
+
+        Args:
+            input_features: A list of one name, to use in place of the one seen in `fit`.
+        """
         names = getattr(self, "feature_names_in_", ["text"])
         return np.array(names if input_features is None else input_features, dtype=object)
 
     def transform(self, X: Any) -> Any:
-        """An array of cleaned texts."""
+        """An array of cleaned texts.
+
+        Args:
+            X: One column of texts. A missing text is an empty one.
+        """
         return np.array([self._clean(text) for text in as_texts(X)], dtype=object)
 
     def _clean(self, text: str) -> str:

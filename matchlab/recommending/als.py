@@ -5,42 +5,61 @@
 # %% auto #0
 __all__ = ['factorise', 'ALSRecommender']
 
-# %% ../../nbs/api/recommending/als.ipynb #e64a52cd
+# %% ../../nbs/api/recommending/als.ipynb #846c84c3
 from typing import Any
 
 import numpy as np
-from implicit.cpu.als import AlternatingLeastSquares
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from .._core.inputs import Floats, Integers
+from .._core.libraries import require
 from .base import Recommender
+from .rules import TIE_BREAK
 
-# %% ../../nbs/api/recommending/als.ipynb #5e179cda
+# %% ../../nbs/api/recommending/als.ipynb #2dd45553
 def factorise(contacts: sparse.csr_array, **options: Any) -> tuple[Floats, Floats]:
     """Each user's factors as a chooser and as a candidate."""
+    als = require("implicit.cpu.als", "ALS, which Matchmaker uses too,")
     matrix = sparse.csr_matrix(
         (contacts.data, contacts.nonzero()), contacts.shape, dtype=np.float32
     )
     with threadpool_limits(1, "blas"):
-        model = AlternatingLeastSquares(num_threads=1, **options)
+        model = als.AlternatingLeastSquares(num_threads=1, **options)
         model.fit(matrix, show_progress=False)
     return model.user_factors, model.item_factors
 
-
+# %% ../../nbs/api/recommending/als.ipynb #500e38b6
 class ALSRecommender(Recommender):
-    """Alternating least squares on the matrix of contacts; newcomers get the most popular."""
+    """Alternating least squares on the matrix of contacts; newcomers get the most popular.
+
+    `fit` learns each user's factors, in `choosers_` and `candidates_`.
+
+    Args:
+        n_components: The number of factors for each user.
+        regularization: How hard the factors are pulled towards 0.
+        alpha: How many times more a contact counts than a pair without one.
+        min_characters: Someone who has sent no message, or fewer characters than this, appears on
+            no list. With None, anyone with a contact can appear.
+        random_state: The seed of the starting factors.
+
+    Example:
+        >>> messages = ml.simulate("messages", scale=0.05)
+        >>> lists = ml.ALSRecommender(8).fit(messages).recommend(k=3, users=[1, 2])
+        >>> lists.columns.tolist(), lists.user.tolist()
+        (['user', 'candidate', 'score'], [1, 1, 1, 2, 2, 2])
+    """
 
     def __init__(
         self,
-        factors: int = 16,
+        n_components: int = 16,
         *,
         regularization: float = 50,
         alpha: float = 10,
         min_characters: int | None = 10,
         random_state: int | None = 0,
     ) -> None:
-        self.factors = factors
+        self.n_components = n_components
         self.regularization = regularization
         self.alpha = alpha
         self.min_characters = min_characters
@@ -49,11 +68,11 @@ class ALSRecommender(Recommender):
     def _fit(self) -> None:
         self.choosers_, self.candidates_ = factorise(
             self.contacts_,
-            factors=self.factors,
+            factors=self.n_components,
             regularization=self.regularization,
             alpha=self.alpha,
             random_state=self.random_state,
         )
 
     def _scores(self, rows: Integers) -> Floats:
-        return np.asarray(self.choosers_[rows] @ self.candidates_.T + 1e-12 * self.degree_)
+        return np.asarray(self.choosers_[rows] @ self.candidates_.T + TIE_BREAK * self.degree_)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Pairs', 'places_in_runs', 'best_pairs', 'Recommender']
 
-# %% ../../nbs/api/recommending/base.ipynb #a73bec04
+# %% ../../nbs/api/recommending/base.ipynb #d9d84225
 from collections.abc import Iterator
 from typing import Any, Self
 
@@ -14,18 +14,19 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from .._core.foreign import as_pandas
 from .._core.inputs import Flags, Floats, Integers
 from .eligibility import check_understood, eligibility, tidy_users
 from .graphs import message_graph
 
-# %% ../../nbs/api/recommending/base.ipynb #4b0b5932
-Pairs = tuple[Integers, Integers, Floats]
-
-
+# %% ../../nbs/api/recommending/base.ipynb #f1e3ebff
 def places_in_runs(keys: Integers) -> Integers:
     """0, 1, 2... within each run of equal keys."""
     starts = np.flatnonzero(np.diff(keys, prepend=-1))
     return np.arange(len(keys)) - np.repeat(starts, np.diff(starts, append=len(keys)))
+
+# %% ../../nbs/api/recommending/base.ipynb #b37c4ca5
+Pairs = tuple[Integers, Integers, Floats]
 
 
 def best_pairs(users: Integers, candidates: Integers, scores: Floats, n: int) -> Pairs:
@@ -34,12 +35,34 @@ def best_pairs(users: Integers, candidates: Integers, scores: Floats, n: int) ->
     order = order[places_in_runs(users[order]) < n]
     return users[order], candidates[order], scores[order]
 
-
+# %% ../../nbs/api/recommending/base.ipynb #bc1ceae7
 def _join(parts: list[Pairs]) -> Pairs:
     users, candidates, scores = zip(*parts, strict=True)
     return np.concatenate(users), np.concatenate(candidates), np.concatenate(scores)
 
-# %% ../../nbs/api/recommending/base.ipynb #facadd05
+# %% ../../nbs/api/recommending/base.ipynb #066b59ae
+def _check_count(name: str, value: Any) -> None:
+    if not isinstance(value, int | np.integer) or value < 1:
+        raise ValueError(f"`{name}` must be a whole number of at least 1, not {value!r}.")
+
+# %% ../../nbs/api/recommending/base.ipynb #5ffcbcb9
+def _rows_of(users: Any, ids: pd.Index) -> Integers:
+    """The positions of one id or of several, in order. None means everyone."""
+    if users is None:
+        return np.arange(len(ids))
+    users = as_pandas(users)
+    wanted = pd.Index(users if pd.api.types.is_list_like(users) else [users])
+    if wanted.empty:
+        raise ValueError("`users` is empty.")
+    if len(unknown := wanted.difference(ids, sort=False)):
+        raise ValueError(f"Unknown user {unknown.tolist()[0]!r}. Add them to `users` in `fit`.")
+    return np.unique(ids.get_indexer(wanted))
+
+# %% ../../nbs/api/recommending/base.ipynb #496eba39
+_SCORES_AT_ONCE = 250_000  # 2 MB a block, however many users there are
+_DEPTH = 10  # under a cap, candidates seen for each place: enough for most to need one round
+
+
 class Recommender(BaseEstimator):  # type: ignore[misc]
     """The base of all recommenders.
 
@@ -51,12 +74,14 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
     uses_profiles = False  # whether it learns from the other columns of `users`
 
     def fit(self, messages: Any, users: Any = None) -> Self:
-        """Learn from a log with `time`, `sender`, `recipient` and optionally `length`.
+        """Learn from a log of messages.
 
-        `users` is an optional table with `user`, and perhaps `gender`, `seeking` and other columns.
-        People who are in it and not in the log are newcomers, and get lists too.
+        Args:
+            messages: A log with `time`, `sender`, `recipient` and optionally `length`.
+            users: A table with `user`, and perhaps `gender`, `seeking` and other columns. People
+                who are in it and not in the log are newcomers, and get lists too.
         """
-        self.users_ = None if users is None else tidy_users(users)
+        self.users_ = None if users is None else tidy_users(as_pandas(users))
         if self.users_ is not None:
             check_understood(self.users_, profiles_used=self.uses_profiles)
         self.graph_ = message_graph(
@@ -81,29 +106,17 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
     ) -> pd.DataFrame:
         """Each user's best `k` candidates, best first, as `user`, `candidate` and `score`.
 
-        `users` limits whose lists are made. No one appears on more than `max_exposure` lists. A
-        list is shorter than `k` when there are too few candidates.
+        Args:
+            k: The length of a list. It is shorter when there are too few candidates.
+            users: The id or ids whose lists are made. By default, everyone's.
+            max_exposure: The most lists that any one person may appear on.
         """
         check_is_fitted(self)
-        for name, value in {
-            "k": k,
-            "max_exposure": 1 if max_exposure is None else max_exposure,
-        }.items():
-            if not isinstance(value, int | np.integer) or value < 1:
-                raise ValueError(f"`{name}` must be a whole number of at least 1, not {value!r}.")
+        _check_count("k", k)
+        if max_exposure is not None:
+            _check_count("max_exposure", max_exposure)
         ids = self.graph_.users
-        wanted = (
-            ids
-            if users is None
-            else pd.Index(users if pd.api.types.is_list_like(users) else [users])
-        )
-        if wanted.empty or len(unknown := wanted.difference(ids, sort=False)):
-            raise ValueError(
-                f"Unknown user {unknown[0]!r}. Add them to `users` in `fit`."
-                if len(wanted)
-                else "`users` is empty."
-            )
-        rows, k = np.unique(ids.get_indexer(wanted)), min(k, len(ids))
+        rows, k = _rows_of(users, ids), min(k, len(ids))
         user, candidate, score = (
             self._best(rows, k, self.shown_)
             if max_exposure is None
@@ -121,7 +134,9 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
     def _scored_pairs(self, rows: Integers, n: int, available: Flags) -> Iterator[Pairs]:
         """Valid pairs that include each user's best `n`."""
         everyone = np.arange(len(available))
-        for block in np.array_split(rows, min(len(rows) * len(everyone) // 250_000 + 1, len(rows))):
+        for block in np.array_split(
+            rows, min(len(rows) * len(everyone) // _SCORES_AT_ONCE + 1, len(rows))
+        ):
             valid = available & self.eligibility_.allows(block[:, None], everyone)
             valid[self.contacts_[block].nonzero()] = valid[np.arange(len(block)), block] = False
             scores = np.where(valid, self._scores(block), -np.inf)
@@ -139,7 +154,7 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
     def _capped(self, rows: Integers, k: int, cap: int) -> Pairs:
         need, room = np.full(len(self.shown_), k), np.where(self.shown_, cap, 0)
         granted: dict[tuple[int, int], float] = {}
-        depth = 10 * k
+        depth = _DEPTH * k
         while len(rows):
             users, candidates, scores = self._best(rows, depth, room > 0)
             order = np.lexsort([places_in_runs(users), -scores])

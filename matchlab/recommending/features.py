@@ -49,7 +49,7 @@ def _activity(graph: MessageGraph, age: pd.Series) -> pd.DataFrame:
         answered=(summary.replied_to + 1) / (summary.wrote_to + 2),
     )
 
-# %% ../../nbs/api/recommending/features.ipynb #fe5fcf85
+# %% ../../nbs/api/recommending/features.ipynb #6b233149
 def strongest(matrix: sparse.csr_array, n: int) -> sparse.csr_array:
     """The `n` largest of each row's positive entries."""
     counts = np.diff(matrix.indptr)
@@ -63,7 +63,7 @@ def strongest(matrix: sparse.csr_array, n: int) -> sparse.csr_array:
     starts = np.r_[0, np.cumsum(counts.clip(max=n))]
     return sparse.csr_array((matrix.data[keep], matrix.indices[keep], starts), shape=matrix.shape)
 
-
+# %% ../../nbs/api/recommending/features.ipynb #2e19eadd
 def _patterns(steps: sparse.csr_array, n: int = 12) -> tuple[Floats, Floats]:
     """The strongest eigenvalues, from the most negative up, and their eigenvectors."""
     basis = randomized_range_finder(
@@ -73,13 +73,25 @@ def _patterns(steps: sparse.csr_array, n: int = 12) -> tuple[Floats, Floats]:
     keep = np.sort(np.argsort(-np.abs(values))[:n])
     return values[keep], basis @ vectors[:, keep]
 
+# %% ../../nbs/api/recommending/features.ipynb #62b24b2f
+def _waking_hours(graph: MessageGraph) -> Floats:
+    """For each user, a vector of length 1 over the 24 hours."""
+    log, n = graph.log, len(graph.users)
+    hours = sparse.csr_array((np.ones(len(log)), (log.sender, log.time.dt.hour)), (n, 24)).toarray()
+    hours = 2 * hours + np.roll(hours, 1, axis=1) + np.roll(hours, -1, axis=1)
+    return np.asarray(
+        normalize(np.sqrt(hours + 24 * hours.mean(axis=0) / hours.sum(axis=1).mean()))
+    )
+
+# %% ../../nbs/api/recommending/features.ipynb #b7b2b045
+_LINKS, _WAYPOINTS = 150, 60  # followed from a person, and after two steps: a budget of time
+
 
 class Snapshot:
     """The features of a graph as it stands."""
 
     def __init__(self, graph: MessageGraph) -> None:
-        log, n = graph.log, len(graph.users)
-        age = 1 - log.time.rank(method="max", pct=True)
+        age = 1 - graph.log.time.rank(method="max", pct=True)
         self.contacts = graph.contacts
         self.degree = self.contacts.sum(axis=1)
         people = _activity(graph, age)
@@ -94,7 +106,7 @@ class Snapshot:
         recent = graph.matrix(0.5 ** (age / 0.15))
         lately = (recent + recent.T).sqrt()
         self.steps = [normalised(self.contacts), normalised(lately)]
-        self.links = [strongest(steps, 150) for steps in self.steps]
+        self.links = [strongest(steps, _LINKS) for steps in self.steps]
         damping = sparse.diags_array((self.degree + 5) ** -0.5)
         self.values, vectors = _patterns(damping @ self.contacts @ damping)
         self.vectors = normalize(vectors * np.abs(self.values) ** 2)
@@ -106,18 +118,14 @@ class Snapshot:
             "random_state": 0,
         }
         self.factors = [factorise(matrix, **options) for matrix in (self.contacts, lately)]
-        hours = sparse.csr_array(
-            (np.ones(len(log)), (log.sender, log.time.dt.hour)), (n, 24)
-        ).toarray()
-        hours = 2 * hours + np.roll(hours, 1, axis=1) + np.roll(hours, -1, axis=1)
-        self.hours = normalize(np.sqrt(hours + 24 * hours.mean(axis=0) / hours.sum(axis=1).mean()))
+        self.hours = _waking_hours(graph)
 
     def paths(self, users: Integers) -> list[sparse.csr_array]:
         """For some users, the weights of paths of length 2 and 3: of all time, and recent."""
         found = []
         for steps, links in zip(self.steps, self.links, strict=True):
             two = steps[users] @ links
-            found += [two, strongest(two, 60) @ links]
+            found += [two, strongest(two, _WAYPOINTS) @ links]
         return [matrix.tocsc().tocsr() for matrix in found]  # the quickest way to sort the indices
 
     def features(

@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['GCNRecommender']
 
-# %% ../../nbs/api/recommending/gcn.ipynb #910c00b6
+# %% ../../nbs/api/recommending/gcn.ipynb #bda15d00
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
@@ -14,12 +15,43 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from .._core.inputs import Floats, Integers
-from ..models.backend import keras_and_tensorflow
+from ..models.backend import load_tensorflow
 from .base import Recommender
-from .rules import freshness, normalised
+from .rules import TIE_BREAK, freshness, normalised
 from ..tables.encoding import TableEncoder
 
-# %% ../../nbs/api/recommending/gcn.ipynb #bddff493
+# %% ../../nbs/api/recommending/gcn.ipynb #fc84d1ce
+def _adjacency(contacts: Any, *, with_self: bool) -> Any:
+    tf, n = load_tensorflow("The GCN"), contacts.shape[0]
+    mixing = normalised((contacts + sparse.eye_array(n)).tocsr() if with_self else contacts).tocoo()
+    places = np.column_stack(mixing.coords).astype("int64")
+    return tf.sparse.reorder(tf.SparseTensor(places, mixing.data.astype("float32"), (n, n)))
+
+# %% ../../nbs/api/recommending/gcn.ipynb #2659a46a
+_RATE = 0.02  # large, as an epoch is a single step
+_MEAN_DECAY, _SQUARE_DECAY, _EPSILON = 0.9, 0.999, 1e-7  # Keras's defaults
+
+
+def _adam(weights: list[Any]) -> Callable[[list[Any]], None]:
+    """A function that takes the weights' gradients, and moves the weights one step."""
+    tf = load_tensorflow("The GCN")
+    steps = tf.Variable(0.0)
+    means, squares = ([tf.Variable(tf.zeros_like(weight)) for weight in weights] for _ in range(2))
+
+    def descend(gradients: list[Any]) -> None:
+        count = steps.assign_add(1.0)
+        rate = _RATE * tf.sqrt(1 - tf.pow(_SQUARE_DECAY, count)) / (1 - tf.pow(_MEAN_DECAY, count))
+        for weight, gradient, mean, square in zip(weights, gradients, means, squares, strict=True):
+            mean.assign_add((gradient - mean) * (1 - _MEAN_DECAY))
+            square.assign_add((tf.square(gradient) - square) * (1 - _SQUARE_DECAY))
+            weight.assign_sub(mean * rate / (tf.sqrt(square) + _EPSILON))
+
+    return descend
+
+# %% ../../nbs/api/recommending/gcn.ipynb #9e214563
+_SHRINKAGE = 0.03  # keeps a person's own vector from memorising their few contacts
+
+
 def _train(
     contacts: Any,
     profiles: Floats,
@@ -28,19 +60,12 @@ def _train(
     epochs: int,
     rng: np.random.Generator,
 ) -> Floats:
-    keras, tf = keras_and_tensorflow()
-    n = contacts.shape[0]
-    mixing = normalised(contacts if signed else (contacts + sparse.eye_array(n)).tocsr()).tocoo()
-    adjacency = tf.sparse.reorder(
-        tf.SparseTensor(
-            np.column_stack(mixing.coords).astype("int64"), mixing.data.astype("float32"), (n, n)
-        )
-    )
+    tf, n = load_tensorflow("The GCN"), contacts.shape[0]
+    adjacency = _adjacency(contacts, with_self=not signed)
     shapes = [(n, layers[0]), (profiles.shape[1], layers[0]), *pairwise(layers)]
     weights = [tf.Variable(rng.normal(0, 0.1, shape).astype("float32")) for shape in shapes]
     signs = np.where(signed & (np.arange(layers[-1]) % 2 == 1), -1, 1).astype("float32")
-    optimizer = keras.optimizers.Adam(0.02)
-    optimizer.build(weights)
+    descend = _adam(weights)
 
     def embed() -> Any:
         vectors = weights[0] + tf.constant(profiles, "float32") @ weights[1]
@@ -53,37 +78,55 @@ def _train(
             vectors = embed()
             gap = tf.gather(vectors, partners) - tf.gather(vectors, strangers)
             margin = tf.reduce_sum(tf.gather(vectors, users) * signs * gap, axis=1)
-            loss = tf.reduce_mean(tf.nn.softplus(-margin)) + 0.03 * tf.nn.l2_loss(weights[0]) / n
-        optimizer.apply(tape.gradient(loss, weights), weights)
+            loss = (
+                tf.reduce_mean(tf.nn.softplus(-margin)) + _SHRINKAGE * tf.nn.l2_loss(weights[0]) / n
+            )
+        descend(tape.gradient(loss, weights))
 
     compiled, (users, partners) = tf.function(step, autograph=False), contacts.nonzero()
     for _ in range(epochs):
         compiled(users, partners, rng.integers(n, size=len(users)))
     return np.asarray(embed(), dtype=float)
 
-# %% ../../nbs/api/recommending/gcn.ipynb #a0b7b45d
+# %% ../../nbs/api/recommending/gcn.ipynb #71d65e71
 class GCNRecommender(Recommender):
-    """GCN embeddings on a sparse graph, with the votes of each user's nearest `neighbours`.
+    """GCN embeddings on a sparse graph, with the votes of each user's nearest neighbours.
 
-    Columns of the `users` table are profile features. With a `half_life` in days, candidates with
-    fresh contacts count for more. The fitted vectors are in `embeddings_`.
+    Columns of the `users` table are profile features. The fitted vectors are in `embeddings_`.
+
+    Args:
+        hidden_layer_sizes: The length of the vectors in each layer.
+        n_neighbors: How many similar users vote.
+        signed: Whether partners may have opposite vectors, as a graph with two sides needs.
+            False gives the textbook GCN.
+        epochs: The number of training steps, each over all the contacts.
+        half_life: In days. If given, candidates whose contacts are fresh count for more.
+        min_characters: Someone who has sent no message, or fewer characters than this, appears on
+            no list. With None, anyone with a contact can appear.
+        random_state: The seed of the starting weights and of the random pairs.
+
+    Example:
+        >>> messages = ml.simulate("messages", scale=0.05)
+        >>> lists = ml.GCNRecommender((8,), epochs=5).fit(messages).recommend(k=3, users=[1, 2])
+        >>> lists.columns.tolist(), lists.user.tolist()
+        (['user', 'candidate', 'score'], [1, 1, 1, 2, 2, 2])
     """
 
     uses_profiles = True
 
     def __init__(
         self,
-        layers: tuple[int, ...] = (64, 32),
+        hidden_layer_sizes: tuple[int, ...] = (64, 32),
         *,
-        neighbours: int = 100,
+        n_neighbors: int = 100,
         signed: bool = True,
         epochs: int = 40,
         half_life: float | None = None,
         min_characters: int | None = 10,
         random_state: int | None = 0,
     ) -> None:
-        self.layers = layers
-        self.neighbours = neighbours
+        self.hidden_layer_sizes = hidden_layer_sizes
+        self.n_neighbors = n_neighbors
         self.signed = signed
         self.epochs = epochs
         self.half_life = half_life
@@ -91,9 +134,10 @@ class GCNRecommender(Recommender):
         self.random_state = random_state
 
     def _fit(self) -> None:
-        if not self.layers or min(*self.layers, self.neighbours, self.epochs) < 1:
+        layers = tuple(self.hidden_layer_sizes)
+        if not layers or min(*layers, self.n_neighbors, self.epochs) < 1:
             raise ValueError(
-                "Give one layer or more, with sizes, `neighbours` and `epochs` of at least 1."
+                "Give one layer or more, with sizes, `n_neighbors` and `epochs` of at least 1."
             )
         ids = self.graph_.users
         profiles = (
@@ -103,14 +147,14 @@ class GCNRecommender(Recommender):
         )
         rng = np.random.default_rng(self.random_state)
         self.embeddings_ = normalize(
-            _train(self.contacts_, profiles, tuple(self.layers), self.signed, self.epochs, rng)
+            _train(self.contacts_, profiles, layers, self.signed, self.epochs, rng)
         )
         self.weights_ = 1 if self.half_life is None else freshness(self.graph_, self.half_life)
 
     def _scores(self, rows: Integers) -> Floats:
         similarity = self.embeddings_[rows] @ self.embeddings_.T
         similarity[np.arange(len(rows)), rows] = 0
-        n = min(self.neighbours, len(self.embeddings_))
+        n = min(self.n_neighbors, len(self.embeddings_))
         nearest = similarity >= np.partition(similarity, -n, axis=1)[:, [-n]]
         votes = sparse.csr_array(np.where(nearest, similarity.clip(0), 0)) @ self.contacts_
-        return np.asarray((votes.toarray() + 1e-12 * self.degree_) * self.weights_)
+        return np.asarray((votes.toarray() + TIE_BREAK * self.degree_) * self.weights_)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['exact_ids', 'comparable_ids', 'tidy_log', 'log_time', 'MessageGraph', 'message_graph']
 
-# %% ../../nbs/api/recommending/graphs.ipynb #3ffee7d2
+# %% ../../nbs/api/recommending/graphs.ipynb #dc914a53
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,9 +15,13 @@ from pandas.api.types import is_numeric_dtype
 from scipy import sparse
 
 from .._core.columns import find_column, respell
+from .._core.foreign import as_pandas
 from ..tables.times import as_times
 
-# %% ../../nbs/api/recommending/graphs.ipynb #cbb46204
+# %% ../../nbs/api/recommending/graphs.ipynb #075db03d
+_EXACT_BELOW = 2**53  # from here on, a float cannot hold every whole number
+
+
 def exact_ids(ids: pd.Series) -> pd.Series:
     """Ids as whole numbers if all are, and otherwise as text."""
     ids = (
@@ -27,7 +31,7 @@ def exact_ids(ids: pd.Series) -> pd.Series:
     )
     if ids.isna().any():
         raise ValueError(f"{ids.isna().sum()} user ids are missing. Drop those rows.")
-    if ids.dtype.kind == "f" and not ((ids % 1 == 0) & (ids.abs() < 2**53)).all():
+    if ids.dtype.kind == "f" and not ((ids % 1 == 0) & (ids.abs() < _EXACT_BELOW)).all():
         raise ValueError(
             "User ids are decimal numbers, and may be rounded. Read them as integers or text."
         )
@@ -53,10 +57,10 @@ def comparable_ids(*columns: pd.Series) -> list[pd.Series]:
     kind = next((ids.dtype for ids in exact if len(ids)), exact[0].dtype)
     return [ids.astype(kind) for ids in exact]
 
-# %% ../../nbs/api/recommending/graphs.ipynb #4c0634c5
+# %% ../../nbs/api/recommending/graphs.ipynb #65445780
 def tidy_log(messages: Any) -> pd.DataFrame:
     """A checked copy of a message log, in order of time."""
-    messages = pd.DataFrame(messages)
+    messages = pd.DataFrame(as_pandas(messages))
     if not len(messages):
         raise ValueError("The message log is empty. Give at least one message.")
     log = respell(messages, ["time", "sender", "recipient"], optional=["length"]).reset_index(
@@ -90,7 +94,7 @@ def _onto_clock(moment: pd.Timestamp, times: pd.Series) -> pd.Timestamp:
     on_clock: pd.Timestamp = as_times(times).iloc[nearest] + gaps.iloc[nearest]
     return on_clock
 
-# %% ../../nbs/api/recommending/graphs.ipynb #df7d2c18
+# %% ../../nbs/api/recommending/graphs.ipynb #ee441617
 def log_time(moment: Any, messages: Any) -> pd.Timestamp:
     """A date, text or number of seconds, as a time on the clock of `tidy_log(messages)`."""
     read = pd.to_datetime(str(moment), format="ISO8601", errors="coerce")
@@ -98,19 +102,36 @@ def log_time(moment: Any, messages: Any) -> pd.Timestamp:
         return pd.DatetimeIndex(as_times(pd.Series([moment])))[0]
     if read.tz is None:
         return read
-    messages = pd.DataFrame(messages)
+    messages = pd.DataFrame(as_pandas(messages))
     return _onto_clock(read, messages[find_column(messages, "time")])
 
-# %% ../../nbs/api/recommending/graphs.ipynb #2d37b9fd
+# %% ../../nbs/api/recommending/graphs.ipynb #a70e01de
 @dataclass(frozen=True, eq=False, repr=False)
 class MessageGraph:
-    """A directed graph. `log` holds its messages, with each user as a position in `users`."""
+    """A directed graph of who wrote to whom, as `message_graph` returns it.
+
+    In its matrices, a row is a sender and a column a recipient, in the order of `users`.
+
+    Args:
+        users: Everyone's id.
+        log: The messages in order of time, with each user as a position in `users`.
+
+    Example:
+        >>> log = pd.DataFrame({"sender": list("aab"), "recipient": list("bbc")})
+        >>> log["time"] = pd.date_range("2024-01-01", periods=3)
+        >>> ml.message_graph(log).matrix().toarray().tolist()
+        [[0.0, 2.0, 0.0], [0.0, 0.0, 1.0], [0.0, 0.0, 0.0]]
+    """
 
     users: pd.Index
     log: pd.DataFrame
 
     def matrix(self, weights: Any = 1.0) -> sparse.csr_array:
-        """For each sender and recipient, the sum of their messages' weights: by default, a count."""
+        """For each sender and recipient, the sum of their messages' weights: by default, a count.
+
+        Args:
+            weights: One number, or one for each row of `log`.
+        """
         values = np.broadcast_to(np.asarray(weights, dtype=float), len(self.log))
         return sparse.csr_array(
             (values, (self.log.sender, self.log.recipient)), shape=(len(self.users),) * 2
@@ -135,6 +156,9 @@ class MessageGraph:
 
         `chat_volume` is the characters sent (or without lengths, the messages) over the number of
         people written to plus the number heard from. `replied_to` counts two-way contacts.
+
+        Args:
+            min_characters: The fewest that an active user has sent. A log without lengths ignores it.
         """
         counts = self.matrix()
         edges, has_length = counts.sign(), "length" in self.log
@@ -156,11 +180,29 @@ class MessageGraph:
     def __repr__(self) -> str:
         return f"MessageGraph({len(self.users):,} users, {len(self.log):,} messages)"
 
-# %% ../../nbs/api/recommending/graphs.ipynb #1a3aa27c
+# %% ../../nbs/api/recommending/graphs.ipynb #32ffa6a9
 def message_graph(
     messages: Any, start: Any = None, end: Any = None, *, users: Any = None
 ) -> MessageGraph:
-    """The graph of the messages from `start` up to but not including `end`, plus any other `users`."""
+    """The graph of who wrote to whom.
+
+    Args:
+        messages: A log with `time`, `sender`, `recipient` and optionally `length`.
+        start, end: Keep the messages from `start` up to but not including `end`.
+        users: The ids of other people to include, though they have no messages.
+
+    Returns:
+        A `MessageGraph`.
+
+    Example:
+        >>> log = pd.DataFrame({"sender": list("aab"), "recipient": list("bbc")})
+        >>> log["time"] = pd.date_range("2024-01-01", periods=3)
+        >>> graph = ml.message_graph(log, end="2024-01-03")
+        >>> graph
+        MessageGraph(2 users, 2 messages)
+        >>> graph.summary().sent.to_dict()
+        {'a': 2, 'b': 0}
+    """
     log = tidy_log(messages)
     log = log if start is None else log[log.time >= log_time(start, messages)]
     log = log if end is None else log[log.time < log_time(end, messages)]
@@ -168,7 +210,7 @@ def message_graph(
         raise ValueError(f"There are no messages from {start} to {end}. Widen the window.")
     ids = [log.sender, log.recipient]
     if users is not None:
-        ids.append(exact_ids(pd.Series(users)))
+        ids.append(exact_ids(pd.Series(as_pandas(users))))
         if ids[2].dtype != ids[0].dtype:
             raise ValueError(
                 f"User ids are {ids[0].dtype} in the log but {ids[2].dtype} in `users`. Convert one."

@@ -6,7 +6,7 @@
 __all__ = ['Split', 'random_pair_split', 'forward_splits', 'score_lists', 'exposure', 'ListComparison', 'compare_lists',
            'compare_recommenders']
 
-# %% ../../nbs/api/recommending/lists.ipynb #c1178e21
+# %% ../../nbs/api/recommending/lists.ipynb #0e229dd9
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,32 +17,65 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 
 from .._core.columns import respell
+from .._core.foreign import as_pandas
 from ..evaluation.intervals import Interval
 from ..evaluation.intervals.jackknife import MIN_GROUPS
 from ..evaluation.intervals.means import interval_of_mean
 from .graphs import comparable_ids, log_time, tidy_log
 
-# %% ../../nbs/api/recommending/lists.ipynb #616b5891
+# %% ../../nbs/api/recommending/lists.ipynb #f1ff14ad
 Split = tuple[pd.DataFrame, pd.DataFrame]
 
 
-def random_pair_split(messages: Any, share: float = 0.2, *, random_state: Any = 0) -> Split:
-    """Hold out all the messages of a random `share` of the contacts."""
-    if not 0 < share < 1:
-        raise ValueError(f"`share` must be between 0 and 1, not {share}.")
+def random_pair_split(messages: Any, test_size: float = 0.2, *, random_state: Any = 0) -> Split:
+    """Hold out all the messages of a random share of the contacts.
+
+    Args:
+        messages: A log with `time`, `sender`, `recipient` and optionally `length`.
+        test_size: The share of the contacts to hide.
+        random_state: The seed of the choice.
+
+    Returns:
+        The log to learn from and the hidden log, both without messages to oneself.
+
+    Example:
+        >>> log = pd.DataFrame({"sender": list("aaaaa"), "recipient": list("bcdef")})
+        >>> log["time"] = pd.date_range("2024-01-01", periods=5)
+        >>> known, hidden = ml.random_pair_split(log, test_size=0.4)
+        >>> len(known), len(hidden)
+        (3, 2)
+    """
+    if not 0 < test_size < 1:
+        raise ValueError(f"`test_size` must be between 0 and 1, not {test_size}.")
     log = tidy_log(messages).query("sender != recipient")
     in_order = log.sender < log.recipient
     ends = [log.sender.where(in_order, log.recipient), log.recipient.where(in_order, log.sender)]
     pair = log.groupby(ends).ngroup()
     n_pairs = pair.nunique()
     hidden = pair.isin(
-        np.random.default_rng(random_state).permutation(n_pairs)[: round(share * n_pairs)]
+        np.random.default_rng(random_state).permutation(n_pairs)[: round(test_size * n_pairs)]
     )
     return log[~hidden], log[hidden]
 
-# %% ../../nbs/api/recommending/lists.ipynb #fb0df801
+# %% ../../nbs/api/recommending/lists.ipynb #65d1909c
 def forward_splits(messages: Any, cuts: Iterable[Any], *, days: float = 7) -> list[Split]:
-    """For each cut, all the messages before it and those of the next `days`."""
+    """For each cut, all the messages before it and those of the next `days`.
+
+    Args:
+        messages: A log with `time`, `sender`, `recipient` and optionally `length`.
+        cuts: The moments at which to cut, written as the log's times may be.
+        days: The length of the period to predict.
+
+    Returns:
+        A list of pairs of logs, past and future, without messages to oneself.
+
+    Example:
+        >>> log = pd.DataFrame({"sender": list("aaaaa"), "recipient": list("bcdef")})
+        >>> log["time"] = pd.date_range("2024-01-01", periods=5)
+        >>> [(past, future)] = ml.forward_splits(log, ["2024-01-03"], days=2)
+        >>> past.recipient.tolist(), future.recipient.tolist()
+        (['b', 'c'], ['d', 'e'])
+    """
     log, splits = tidy_log(messages).query("sender != recipient"), []
     for cut in [log_time(cut, messages) for cut in cuts]:
         past, future = (
@@ -64,10 +97,10 @@ def _pairs(log: pd.DataFrame) -> pd.DataFrame:
         [one_way.set_axis(names, axis=1), one_way.set_axis(names[::-1], axis=1)]
     ).drop_duplicates()
 
-# %% ../../nbs/api/recommending/lists.ipynb #5336b140
-def _with_same_ids(lists: pd.DataFrame, *pairs: pd.DataFrame) -> list[pd.DataFrame]:
+# %% ../../nbs/api/recommending/lists.ipynb #0903104e
+def _with_same_ids(lists: Any, *pairs: pd.DataFrame) -> list[pd.DataFrame]:
     names = ["user", "candidate"]
-    tables = [respell(lists, names), *pairs]
+    tables = [respell(pd.DataFrame(as_pandas(lists)), names), *pairs]
     columns = iter(comparable_ids(*(table[name] for table in tables for name in names)))
     tables = [pd.DataFrame({name: next(columns).array for name in names}) for _ in tables]
     for name, ids in tables[0].items():
@@ -86,12 +119,29 @@ def _first(lists: pd.DataFrame, k: int) -> pd.DataFrame:
     lists = lists.assign(place=lists.groupby("user").cumcount())
     return lists[lists.place < k]
 
-# %% ../../nbs/api/recommending/lists.ipynb #bdd12669
-def score_lists(lists: pd.DataFrame, past: Any, future: Any, k: int = 10) -> pd.DataFrame:
-    """Recall, precision and NDCG for each user who has a new contact. `lists` are best first."""
+# %% ../../nbs/api/recommending/lists.ipynb #3b8bcbd3
+def score_lists(lists: Any, past: Any, future: Any, k: int = 10) -> pd.DataFrame:
+    """Score each user's list against the new contacts that they went on to make.
+
+    Args:
+        lists: A table with `user` and `candidate`, each user's best first.
+        past, future: The log that the lists were made from, and the log to predict.
+        k: How many places of each list count.
+
+    Returns:
+        `recall`, `precision` and `ndcg`, with a row for each user of `past` who makes a new
+        contact with another.
+
+    Example:
+        >>> log = pd.DataFrame({"sender": list("aca"), "recipient": list("bdc")})
+        >>> log["time"] = pd.date_range("2024-01-01", periods=3)
+        >>> lists = pd.DataFrame({"user": ["a", "c"], "candidate": ["c", "b"]})
+        >>> ml.score_lists(lists, log[:2], log[2:], k=1).recall.to_dict()
+        {'a': 1.0, 'c': 0.0}
+    """
     contacts = _pairs(tidy_log(past))
     lists, known, new = _with_same_ids(lists, contacts, _pairs(tidy_log(future)))
-    new = new.merge(known, how="left_anti")
+    new = new[~pd.MultiIndex.from_frame(new).isin(pd.MultiIndex.from_frame(known))]
     new = new[new.user.isin(known.user) & new.candidate.isin(known.user)]
     if new.empty:
         raise ValueError("No two known users make a new contact. Hold out a longer period.")
@@ -114,8 +164,8 @@ def score_lists(lists: pd.DataFrame, past: Any, future: Any, k: int = 10) -> pd.
     )
     return scores.set_axis(scores.index.astype(contacts.user.dtype)).sort_index()  # the log's ids
 
-# %% ../../nbs/api/recommending/lists.ipynb #85c404f5
-def exposure(lists: pd.DataFrame, past: Any, k: int = 10) -> dict[str, float]:
+# %% ../../nbs/api/recommending/lists.ipynb #aa319ca9
+def exposure(lists: Any, past: Any, k: int = 10) -> dict[str, float]:
     """The coverage and concentration of the first `k` places of some lists."""
     lists, known = _with_same_ids(lists, _pairs(tidy_log(past)))
     shown = _first(lists, k).candidate.value_counts()
@@ -136,20 +186,45 @@ def _over_users(values: pd.Series, bounds: tuple[float, float]) -> Interval:
         )
     return interval_of_mean(values.to_numpy(float), users, bounds=bounds, scale=1)
 
-# %% ../../nbs/api/recommending/lists.ipynb #eca755ea
+# %% ../../nbs/api/recommending/lists.ipynb #de28c889
 @dataclass(frozen=True, eq=False)
 class ListComparison:
-    """Each recommender's `scores` for each user and split, and its mean `exposure`."""
+    """What `compare_recommenders` and `compare_lists` return. It displays as its `table`.
+
+    Args:
+        scores: For each recommender, the scores of each user in each split.
+        exposure: Each recommender's mean `coverage`, the share of users who are on any list, and
+            `concentration`, the Gini index of how often each is.
+
+    Example:
+        >>> messages = ml.simulate("messages", scale=0.05)
+        >>> models = {"paths": ml.PathRecommender(), "random": ml.RandomRecommender()}
+        >>> comparison = ml.compare_recommenders(models, [ml.random_pair_split(messages)])
+        >>> comparison.table.columns.tolist()
+        ['recall', 'precision', 'ndcg', 'coverage', 'concentration']
+        >>> bool(comparison.interval("paths").low > comparison.interval("random").estimate)
+        True
+    """
 
     scores: dict[str, pd.DataFrame]
     exposure: pd.DataFrame
 
     def interval(self, name: str, metric: str = "recall") -> Interval:
-        """A recommender's mean score."""
+        """A recommender's mean score, with its 95% interval.
+
+        Args:
+            name: The recommender.
+            metric: "recall", "precision" or "ndcg".
+        """
         return _over_users(self.scores[name][metric], (0, 1))
 
     def lead(self, name: str, other: str, metric: str = "recall") -> Interval:
-        """One recommender's score less another's, paired by user."""
+        """One recommender's score less another's, paired by user.
+
+        Args:
+            name, other: The two recommenders.
+            metric: "recall", "precision" or "ndcg".
+        """
         mine, theirs = (self.scores[one][metric] for one in (name, other))
         return _over_users(mine - theirs, (-1, 1))
 
@@ -173,11 +248,28 @@ class ListComparison:
     def _repr_html_(self) -> str:
         return self.table.to_html(border=0)
 
-# %% ../../nbs/api/recommending/lists.ipynb #9ba5a588
+# %% ../../nbs/api/recommending/lists.ipynb #4baca4ad
 def compare_lists(
-    lists: Mapping[str, Sequence[pd.DataFrame]], splits: Sequence[Split], k: int = 10
+    lists: Mapping[str, Sequence[Any]], splits: Sequence[Split], k: int = 10
 ) -> ListComparison:
-    """Score lists that are already made: for each name, one table of lists for each split."""
+    """Score lists that are already made.
+
+    Args:
+        lists: For each name, one table of `user` and `candidate` for each split, best first.
+        splits: Pairs of logs, as from `forward_splits` or `random_pair_split`.
+        k: How many places of each list count.
+
+    Returns:
+        A `ListComparison`.
+
+    Example:
+        >>> log = pd.DataFrame({"sender": list("aca"), "recipient": list("bdc")})
+        >>> log["time"] = pd.date_range("2024-01-01", periods=3)
+        >>> lists = pd.DataFrame({"user": ["a", "c"], "candidate": ["c", "b"]})
+        >>> comparison = ml.compare_lists({"ours": [lists]}, [(log[:2], log[2:])], k=1)
+        >>> float(comparison.scores["ours"].recall.mean())
+        0.5
+    """
     scores, exposures = {}, {}
     for name, tables in lists.items():
         runs = list(zip(tables, splits, strict=True))
@@ -185,11 +277,11 @@ def compare_lists(
         exposures[name] = pd.DataFrame(exposure(table, split[0], k) for table, split in runs).mean()
     return ListComparison(scores, pd.DataFrame(exposures).T)
 
-# %% ../../nbs/api/recommending/lists.ipynb #124f5bc8
+# %% ../../nbs/api/recommending/lists.ipynb #4c550b82
 def _lists(model: Any, past: pd.DataFrame, users: Any, k: int) -> pd.DataFrame:
     return pd.DataFrame(clone(model).fit(past, users).recommend(k))
 
-
+# %% ../../nbs/api/recommending/lists.ipynb #e3406b48
 def compare_recommenders(
     models: Mapping[str, Any],
     splits: Sequence[Split],
@@ -198,7 +290,25 @@ def compare_recommenders(
     users: Any = None,
     n_jobs: int | None = None,
 ) -> ListComparison:
-    """Fit each recommender on the first log of each split, and score its lists on the second."""
+    """Fit each recommender on the first log of each split, and score its lists on the second.
+
+    Args:
+        models: A dictionary from name to recommender. Copies are fitted.
+        splits: Pairs of logs, as from `forward_splits` or `random_pair_split`.
+        k: The length of each list.
+        users: A table of users, which is passed to each `fit`.
+        n_jobs: How many fits run at once. The figures do not depend on it.
+
+    Returns:
+        A `ListComparison`.
+
+    Example:
+        >>> messages = ml.simulate("messages", scale=0.05)
+        >>> models = {"paths": ml.PathRecommender(), "random": ml.RandomRecommender()}
+        >>> comparison = ml.compare_recommenders(models, [ml.random_pair_split(messages)])
+        >>> bool(comparison.lead("paths", "random").low > 0)
+        True
+    """
     made = iter(
         Parallel(n_jobs=n_jobs)(
             delayed(_lists)(model, past, users, k)

@@ -41,7 +41,10 @@ def _replays(
         present = sparse.diags_array((snapshot.degree > 0) * 1.0)
         yield snapshot, (present @ coming @ present).tocsr(), 0.5 ** (stop / 0.25)
 
-# %% ../../nbs/api/recommending/matchmaker.ipynb #fe89375f
+# %% ../../nbs/api/recommending/matchmaker.ipynb #ce812398
+_HOTTEST, _NEAREST = 150, 40  # the most active, and the nearest by each path: a budget of time
+
+
 def _shortlists(
     snapshot: Snapshot,
     users: Integers,
@@ -50,16 +53,19 @@ def _shortlists(
     n: int,
 ) -> tuple[Integers, Integers]:
     """Pairs of a position in `users` and a candidate. `pools` has each user's options, hottest first."""
-    depths = 150 + n + snapshot.degree[users].astype(int)
+    depths = _HOTTEST + n + snapshot.degree[users].astype(int)
     hot = [pool[:depth] for pool, depth in zip(pools, depths, strict=True)]
     rows = np.repeat(np.arange(len(users)), list(map(len, hot)))
     chosen = sparse.csr_array((np.ones(len(rows)), (rows, np.concatenate(hot))), paths[0].shape)
     contacts = snapshot.contacts[users]
     for matrix in paths:
-        chosen += strongest(matrix - matrix * contacts, 40)
+        chosen += strongest(matrix - matrix * contacts, _NEAREST)
     rows, candidates = (chosen - chosen * contacts).nonzero()
     others = candidates != users[rows]
     return rows[others], candidates[others]
+
+# %% ../../nbs/api/recommending/matchmaker.ipynb #b04a32cf
+_MAX_USERS, _SHARE_OF_MISSES = 1500, 0.15  # kept from each replay: a budget of time
 
 
 def _examples(
@@ -67,22 +73,37 @@ def _examples(
 ) -> tuple[Any, Flags, Floats]:
     """Features, labels and weights: each new contact on a shortlist, and a sample of the rest."""
     counts = upcoming.sum(axis=1)
-    users = np.sort(rng.permutation(np.flatnonzero(counts))[:1500])
+    users = np.sort(rng.permutation(np.flatnonzero(counts))[:_MAX_USERS])
     pool = np.argsort(-snapshot.heat, kind="stable")[: np.count_nonzero(snapshot.degree)]
     paths = snapshot.paths(users)
     rows, candidates = _shortlists(snapshot, users, paths, [pool] * len(users), 0)
     made = upcoming[users[rows], candidates] > 0 if len(rows) else np.zeros(0, dtype=bool)
-    keep = made | (rng.random(len(rows)) < 0.15)
+    keep = made | (rng.random(len(rows)) < _SHARE_OF_MISSES)
     rows, candidates, made = rows[keep], candidates[keep], made[keep]
     # Recall counts each person once, and one person's burst of messages is one event, not many.
     weights = np.where(made, 2 / (counts[users[rows]] * np.sqrt(counts[candidates].clip(1))), 1)
     return snapshot.features(users, rows, candidates, paths), made, weights
 
-# %% ../../nbs/api/recommending/matchmaker.ipynb #b4233d78
+# %% ../../nbs/api/recommending/matchmaker.ipynb #cdd8f842
+_MIN_EXAMPLES = 30  # of each outcome; fewer cannot support a model of some fifty features
+_PAIRS_AT_ONCE = 200_000  # about 40 MB of features
+
+
 class Matchmaker(Recommender):
     """Recommend the people whom each user is likeliest to be in contact with next.
 
     `score` orders the lists and is not a probability. Time and memory grow in step with the log.
+
+    Args:
+        min_characters: Someone who has sent no message, or fewer characters than this, appears on
+            no list. With None, anyone with a contact can appear.
+        random_state: The seed of the training sample and of the trees.
+
+    Example:
+        >>> messages = ml.simulate("messages", scale=0.05)
+        >>> lists = ml.Matchmaker().fit(messages).recommend(k=3, users=[1, 2])
+        >>> lists.columns.tolist(), lists.user.tolist()
+        (['user', 'candidate', 'score'], [1, 1, 1, 2, 2, 2])
     """
 
     def __init__(self, *, min_characters: int | None = 10, random_state: int | None = 0) -> None:
@@ -102,7 +123,7 @@ class Matchmaker(Recommender):
             return
         X, made = (np.concatenate([part[i] for part in parts]) for i in (0, 1))
         weights = np.concatenate([part[2] * part[3] for part in parts])
-        if min(made.sum(), (~made).sum()) < 30:
+        if min(made.sum(), (~made).sum()) < _MIN_EXAMPLES:
             return
         self.centre_ = X.mean(axis=0)
         self.linear_ = LogisticRegression(C=0.03, solver="newton-cholesky").fit(
@@ -136,7 +157,9 @@ class Matchmaker(Recommender):
         rule, snapshot = self.eligibility_, self.snapshot_
         hottest = np.argsort(-snapshot.heat, kind="stable")
         pools = [hottest[available[hottest] & suits[rule.kind[hottest]]] for suits in rule.suit]
-        for users in np.array_split(rows, min(len(rows) * (n + 400) // 200_000 + 1, len(rows))):
+        for users in np.array_split(
+            rows, min(len(rows) * (n + 400) // _PAIRS_AT_ONCE + 1, len(rows))
+        ):
             paths = snapshot.paths(users)
             row, candidate = _shortlists(
                 snapshot, users, paths, [pools[kind] for kind in rule.kind[users]], n
