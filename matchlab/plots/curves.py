@@ -6,7 +6,7 @@
 __all__ = ['plot_intervals', 'plot_roc', 'plot_thresholds']
 
 # %% ../../nbs/api/plots/curves.ipynb #7b8c242a
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .._core.foreign import as_pandas
-from ..evaluation.intervals import Interval, interval_table
+from ..evaluation.intervals import interval_table
 from ..evaluation.skill import threshold_curve
 from .naming import named_rows, named_scores
 from .theme import BLUE, GREY, axes_or_new, draw_baseline, draw_legend, name_rows
