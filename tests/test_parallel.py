@@ -1,5 +1,8 @@
 """Every resampling loop gives the same figures on one core, on two, and on a Dask cluster."""
 
+import subprocess
+import sys
+
 import joblib
 import numpy as np
 import pytest
@@ -46,3 +49,15 @@ def test_the_figures_do_not_depend_on_where_the_work_runs(work, cluster):
     with joblib.parallel_config(backend="dask"), get_task_stream() as stream:
         assert work(None) == alone
     assert stream.data, "nothing ran on the cluster"
+
+
+def test_a_comparison_runs_on_the_multiprocessing_backend():
+    """It forks, which is safe only in a process that has no other threads."""
+    script = (
+        "import joblib, matchlab as ml; from sklearn.naive_bayes import GaussianNB;"
+        "joblib.parallel_config(backend='multiprocessing'); y = [0, 1] * 20;"
+        "X = [[label + row / 99] for row, label in enumerate(y)];"
+        "result = ml.compare_models({'bayes': GaussianNB()}, X, y, n_permutations=1, n_jobs=2);"
+        "assert len(result.folds) == 25"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=300)

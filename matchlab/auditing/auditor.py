@@ -80,9 +80,24 @@ def audit(
 ) -> Audit:
     """Look for leaks, repeats, drift and luck in a raw table with a two-class `target`.
 
-    `groups` names the column of people or other units that the model will meet anew, and `time`
-    the column that orders the rows; either may also be one value for each row. `model` is your own
-    classifier or pipeline, in place of a quick default. It is cloned, and its labels are 0 and 1.
+    Args:
+        data: a table, with text, dates and gaps as they come.
+        target: the column to predict.
+        model: your own classifier or pipeline, in place of a quick default. It is cloned, and its
+            labels are 0 and 1.
+        groups: the column of people or other units that the model will meet anew, or a value for
+            each row.
+        time: the column that orders the rows, or a value for each row.
+        random_state: the seed of the folds and the samples.
+        n_jobs: how many folds are fitted at once.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> members = pd.DataFrame({"age": rng.integers(18, 70, 300), "left": rng.random(300) < 0.3})
+        >>> members["exit_survey"] = np.where(members.left, rng.integers(1, 6, 300), np.nan)
+        >>> result = ml.audit(members, "left")
+        >>> result.ok, result.drop
+        (False, ['exit_survey'])
     """
     table = prepare(data, target, groups, time)
     trials = Trials(table, model, int(np.random.default_rng(random_state).integers(2**30)), n_jobs)

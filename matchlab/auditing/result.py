@@ -63,10 +63,26 @@ def findings_table(findings: Iterable[dict[str, Any]]) -> pd.DataFrame:
 class Audit:
     """What `audit` found.
 
-    `naive` is the AUC with every column and shuffled rows. `sound` is the AUC without the columns
-    in `drop`, under the kind of folds that `splitter` makes. `ids` are the other columns that name
-    rows or people. For each row with a target, `outcomes` says whether it is of the `positive`
-    class, and `groups` numbers the rows that belong together.
+    Args:
+        target: the column that was predicted.
+        findings: a row for each finding, the gravest first.
+        naive: the AUC with every column and shuffled rows.
+        sound: the AUC without the columns in `drop`, under the kind of folds that `splitter` makes.
+        splitter: the sound folds, for `cv=`.
+        drop: the columns that leak.
+        notes: what was sampled or set aside.
+        ids: the other columns that name rows or people.
+        positive: the class that counts as true.
+        outcomes: for each row with a target, whether it is of that class.
+        groups: for each such row, a number that it shares with the rows that belong with it.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> members = pd.DataFrame({"age": rng.integers(18, 70, 300), "left": rng.random(300) < 0.3})
+        >>> members["exit_survey"] = np.where(members.left, rng.integers(1, 6, 300), np.nan)
+        >>> result = ml.audit(members, "left")
+        >>> result.naive.estimate, result.findings.check[0]
+        (1.0, 'target_leak')
     """
 
     target: Hashable

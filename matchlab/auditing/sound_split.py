@@ -15,6 +15,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.model_selection import BaseCrossValidator
 
+from .._core.foreign import as_pandas
 from .._core.inputs import Flags, Integers
 from .levels import Column
 from .row_order import rows_moved
@@ -75,7 +76,23 @@ def with_both_classes(folds: Folds, y: Flags) -> Folds:
 
 # %% ../../nbs/api/auditing/sound_split.ipynb #5e57c0a5
 class SoundSplit(BaseCrossValidator):  # type: ignore[misc]
-    """An audit's folds. Give it the audited rows in order, with or without the unlabelled ones."""
+    """An audit's folds. Give it the audited rows in order, with or without the unlabelled ones.
+
+    Args:
+        folds: each fold's training rows and test rows.
+        data: the audited table, by which its rows are known again.
+        labelled: which of its rows have a target.
+        description: what the folds keep together, in words.
+        outcomes: the labelled rows' classes.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> visits = pd.DataFrame({"who": np.arange(200) // 4, "x": rng.normal(size=200)})
+        >>> splitter = ml.audit(visits.assign(y=visits.x > rng.normal(size=200)), "y", groups="who").splitter
+        >>> train, test = next(splitter.split(visits))
+        >>> set(visits.who[train]) & set(visits.who[test])
+        set()
+    """
 
     def __init__(
         self, folds: Folds, data: Any, labelled: Flags, description: str, outcomes: Any = ()
@@ -92,6 +109,7 @@ class SoundSplit(BaseCrossValidator):  # type: ignore[misc]
 
     def split(self, X: Any, y: Any = None, groups: Any = None) -> Iterator[tuple[Any, Any]]:
         """The positions of each fold's training rows and test rows."""
+        X, y = as_pandas(X), as_pandas(y)
         n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
         given = slice(None) if n_rows == len(self.data) else self.labelled
         audited, labelled = self.data.iloc[given], self.labelled[given]

@@ -107,13 +107,27 @@ def auc_interval(
     *,
     groups: Any = None,
     n_resamples: int = 1000,
-    random_state: Any = None,
+    random_state: Any = 0,
     pos_label: Any = None,
     n_jobs: int | None = None,
 ) -> Interval:
-    """The AUC with a 95% interval. Rows that share one of the `groups` count as related.
+    """The AUC with a 95% interval.
 
-    Nothing is drawn at random, so `n_resamples`, `random_state` and `n_jobs` change nothing.
+    Args:
+        y_true: each row's true class.
+        y_score: each row's score; higher means likelier to be positive.
+        groups: each row's person or other unit, if rows are related.
+        n_resamples: changes nothing, since nothing is drawn at random.
+        random_state: changes nothing either.
+        pos_label: the positive class, if it is not 1, true or yes.
+        n_jobs: changes nothing either.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> gave = np.arange(2000) < 500
+        >>> score = gave + rng.normal(size=2000)
+        >>> f"{ml.auc_interval(gave, score):.1f}"
+        '0.8 (0.7 to 0.8)'
     """
     sample, (scores,) = _checked(y_true, groups, pos_label, y_score=y_score)
     return _measure(sample, scores)[0]
@@ -126,13 +140,28 @@ def compare_auc(
     *,
     groups: Any = None,
     n_resamples: int = 1000,
-    random_state: Any = None,
+    random_state: Any = 0,
     pos_label: Any = None,
     n_jobs: int | None = None,
 ) -> Interval:
     """The AUC of `y_score` less that of `y_other`, with a paired 95% interval.
 
-    Nothing is drawn at random, so `n_resamples`, `random_state` and `n_jobs` change nothing.
+    Args:
+        y_true: each row's true class.
+        y_score: each row's score; higher means likelier to be positive.
+        y_other: a rival's scores for the same rows.
+        groups: each row's person or other unit, if rows are related.
+        n_resamples: changes nothing, since nothing is drawn at random.
+        random_state: changes nothing either.
+        pos_label: the positive class, if it is not 1, true or yes.
+        n_jobs: changes nothing either.
+
+    Example:
+        >>> rng = np.random.default_rng(0)
+        >>> gave = np.arange(2000) < 500
+        >>> score = gave + rng.normal(size=2000)
+        >>> ml.compare_auc(gave, score, rng.normal(size=2000)).excludes_zero
+        True
     """
     sample, both = _checked(y_true, groups, pos_label, y_score=y_score, y_other=y_other)
     aucs, left_out, rows = zip(*(_measure(sample, scores) for scores in both), strict=True)

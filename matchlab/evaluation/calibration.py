@@ -24,13 +24,24 @@ def _checked(y_true: Any, y_prob: Any, pos_label: Any) -> tuple[Flags, Floats]:
         raise ValueError("`y_prob` must lie between 0 and 1. Take it from `predict_proba`.")
     return positive, chance
 
-# %% ../../nbs/api/evaluation/calibration.ipynb #231dbd68
+# %% ../../nbs/api/evaluation/calibration.ipynb #b4339e9a
 def calibration_table(
     y_true: Any, y_prob: Any, *, n_bins: int = 10, pos_label: Any = None
 ) -> pd.DataFrame:
     """Each bin's `rows`, `predicted` and `observed` rates, and a 95% interval for the latter.
 
     Tied probabilities share a bin, so there may be fewer than `n_bins`.
+
+    Args:
+        y_true: each row's true class.
+        y_prob: each row's predicted chance of being positive.
+        n_bins: how many bins of equal size to make.
+        pos_label: the positive class, if it is not 1, true or yes.
+
+    Example:
+        >>> table = ml.calibration_table([0, 0, 1, 1], [0.1, 0.3, 0.6, 0.8], n_bins=2)
+        >>> table.predicted.round(2).tolist(), table.observed.tolist()
+        ([0.2, 0.7], [0.0, 1.0])
     """
     positive, chance = _checked(y_true, y_prob, pos_label)
     if n_bins < 1:
@@ -44,7 +55,17 @@ def calibration_table(
 
 # %% ../../nbs/api/evaluation/calibration.ipynb #d09b2864
 def probability_losses(y_true: Any, y_prob: Any, *, pos_label: Any = None) -> pd.DataFrame:
-    """Each row's `log_loss` and `brier` loss, under its index. Their means are the usual scores."""
+    """Each row's `log_loss` and `brier` loss, under its index. Their means are the usual scores.
+
+    Args:
+        y_true: each row's true class.
+        y_prob: each row's predicted chance of being positive.
+        pos_label: the positive class, if it is not 1, true or yes.
+
+    Example:
+        >>> ml.probability_losses([1, 0], [0.8, 0.5]).brier.round(2).tolist()
+        [0.04, 0.25]
+    """
     y_true, y_prob = line_up(y_true=y_true, y_prob=y_prob)
     positive, chance = _checked(y_true, y_prob, pos_label)
     given = np.where(positive, chance, 1 - chance)

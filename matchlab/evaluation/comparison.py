@@ -125,8 +125,22 @@ def _score_fold(
 class Comparison:
     """The result of `compare_models`.
 
-    `table` has a row for each model and the baseline. `folds` has each fold's scores. `shuffles`
-    has the permutation test's scores, with those of the real labels in row 0.
+    Args:
+        table: a row for each model and the baseline.
+        folds: each fold's scores.
+        shuffles: the permutation test's scores, with those of the real labels in row 0.
+        _folding: how much evidence the folds hold, for `lead`.
+        _bounds: the range of the score.
+        _slopes: how each model's score moves with the class balance.
+
+    Example:
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> rng = np.random.default_rng(0)
+        >>> X = rng.normal(size=(200, 2))
+        >>> y = X[:, 0] + rng.normal(size=200) > 0
+        >>> result = ml.compare_models({"bayes": GaussianNB()}, X, y, n_permutations=0, progress=False)
+        >>> result.lead("bayes").excludes_zero
+        True
     """
 
     table: pd.DataFrame
@@ -168,7 +182,7 @@ def _with_p_values(table: pd.DataFrame, shuffles: pd.DataFrame) -> pd.DataFrame:
     p_values = np.column_stack(permutation_p_values(np.where(scored, shuffles, np.nan)))
     return table.join(pd.DataFrame(p_values, shuffles.columns, ["p_value", "p_adjusted"]))
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #7676e1c6
+# %% ../../nbs/api/evaluation/comparison.ipynb #2b480ee8
 def compare_models(
     models: Mapping[str, Any],
     X: Any,
@@ -185,11 +199,32 @@ def compare_models(
 ) -> Comparison:
     """Cross-validate two-class models on shared folds, beside a baseline that ignores `X`.
 
-    By default there are five repeats of five stratified folds, which keep any `groups` whole.
-    `groups` has a value for each row, or names a column of `X`, which the models then do not get.
-    `table` gives each model's `estimate`, `low` and `high`, its `p_value` against shuffled labels,
-    and `p_adjusted`, which allows for the number of models. The permutation test refits every model
-    `n_permutations` times on the first five folds; 0 skips it.
+    The result's `table` gives each model's `estimate`, `low` and `high`, its `p_value` against
+    shuffled labels, and `p_adjusted`, which allows for the number of models.
+
+    Args:
+        models: a classifier or pipeline for each name.
+        X: the predictors.
+        y: each row's class.
+        scoring: one of scikit-learn's scores, by name, or a scorer.
+        cv: a splitter. By default, five repeats of five stratified folds.
+        groups: a unit for each row, or the name of a column of `X`, which the models then do not
+            get. Folds keep each unit whole.
+        n_permutations: how often every model is refitted on shuffled labels, on the first five
+            folds. 0 skips that test.
+        random_state: the seed of the folds and the shuffles.
+        pos_label: the positive class, if it is not 1, true or yes.
+        n_jobs: how many fits run at once.
+        progress: whether to show a progress bar.
+
+    Example:
+        >>> from sklearn.naive_bayes import GaussianNB
+        >>> rng = np.random.default_rng(0)
+        >>> X = rng.normal(size=(200, 2))
+        >>> y = X[:, 0] + rng.normal(size=200) > 0
+        >>> result = ml.compare_models({"bayes": GaussianNB()}, X, y, n_permutations=0, progress=False)
+        >>> result.table.estimate.round(1).to_dict()
+        {'bayes': 0.8, 'baseline': 0.5}
     """
     if not models or "baseline" in models or n_permutations < 0:
         raise ValueError(
@@ -226,9 +261,9 @@ def compare_models(
         for i, fold in enumerate(folds)
         for entrant, model in entrants.items()
     }
-    running = Parallel(n_jobs=n_jobs, return_as="generator")(tasks.values())
-    shown = tqdm(running, "Comparing", len(tasks), leave=False, disable=not progress)
-    results = dict(zip(tasks, shown, strict=True))
+    # The bar counts fits as they start, since not every backend can report them as they end.
+    shown = tqdm(tasks.values(), "Comparing", leave=False, disable=not progress)
+    results = dict(zip(tasks, Parallel(n_jobs=n_jobs)(shown), strict=True))
     folding = describe_folds(folds, rare, codes, on_all_rows=name == "accuracy")
     return _summarise(results, folding, score_range(scoring))
 

@@ -20,7 +20,19 @@ from .intervals.means import interval_of_mean
 # %% ../../nbs/api/evaluation/errors.ipynb #30a7b18a
 @dataclass(frozen=True, repr=False)
 class MeanError(Interval):
-    """A mean with its 95% interval and its standard error."""
+    """A mean with its 95% interval and its standard error.
+
+    Args:
+        estimate: the mean.
+        low: the lower end of its interval.
+        high: the upper end.
+        standard_error: the standard error of the mean.
+
+    Example:
+        >>> gifts, guesses = [10, 20, 30, 40], [12, 18, 33, 40]
+        >>> round(ml.mean_prediction_error(gifts, guesses).standard_error, 2)
+        1.84
+    """
 
     standard_error: float
 
@@ -35,7 +47,17 @@ def _squared_errors(y_true: Any, **predictions: Any) -> list[Floats]:
 
 # %% ../../nbs/api/evaluation/errors.ipynb #9250a766
 def mean_prediction_error(y_true: Any, y_pred: Any) -> MeanError:
-    """The mean squared error, with its `standard_error` and 95% interval."""
+    """The mean squared error, with its `standard_error` and 95% interval.
+
+    Args:
+        y_true: each row's true value.
+        y_pred: each row's predicted value.
+
+    Example:
+        >>> gifts, guesses = [10, 20, 30, 40], [12, 18, 33, 40]
+        >>> ml.mean_prediction_error(gifts, guesses).estimate
+        4.25
+    """
     (errors,) = _squared_errors(y_true, y_pred=y_pred)
     scale = errors.mean() or as_numbers(y_true, "y_true").var()
     found = interval_of_mean(errors, bounds=(0, np.inf), scale=scale)
@@ -43,7 +65,18 @@ def mean_prediction_error(y_true: Any, y_pred: Any) -> MeanError:
 
 # %% ../../nbs/api/evaluation/errors.ipynb #72779d63
 def compare_errors(y_true: Any, y_pred: Any, y_other: Any) -> MeanError:
-    """The error of `y_pred` less that of `y_other`, paired by row. Below zero is better."""
+    """The error of `y_pred` less that of `y_other`, paired by row. Below zero is better.
+
+    Args:
+        y_true: each row's true value.
+        y_pred: each row's predicted value.
+        y_other: a rival's predictions for the same rows.
+
+    Example:
+        >>> gifts, guesses = [10, 20, 30, 40], [12, 18, 33, 40]
+        >>> ml.compare_errors(gifts, guesses, [25] * 4).estimate
+        -120.75
+    """
     errors, others = _squared_errors(y_true, y_pred=y_pred, y_other=y_other)
     gaps = errors - others
     found = interval_of_mean(gaps, scale=max(errors.mean(), others.mean()))

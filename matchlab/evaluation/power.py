@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import norm
 
-# %% ../../nbs/api/evaluation/power.ipynb #bb8755e8
+# %% ../../nbs/api/evaluation/power.ipynb #e81bb5fa
 def _auc_spread(auc: float, positives: Any, negatives: Any) -> Any:
     among_positives, among_negatives = auc / (2 - auc) - auc**2, 2 * auc**2 / (1 + auc) - auc**2
     variance = (
@@ -19,9 +19,20 @@ def _auc_spread(auc: float, positives: Any, negatives: Any) -> Any:
     )
     return np.sqrt(variance / (positives * negatives))
 
-
+# %% ../../nbs/api/evaluation/power.ipynb #d2d256ad
 def auc_power(auc: float, n_rows: Any, *, positive_share: float = 0.5, alpha: float = 0.05) -> Any:
-    """The chance that `n_rows` test rows show a true `auc` to be above 0.5, in a two-sided test."""
+    """The chance that `n_rows` test rows show a true `auc` to be above 0.5, in a two-sided test.
+
+    Args:
+        auc: the true AUC, from 0.5 to below 1.
+        n_rows: the number of test rows, or several such numbers.
+        positive_share: the share of the rows that are positive.
+        alpha: the test's rate of false alarms.
+
+    Example:
+        >>> ml.auc_power(0.6, [50, 200, 800]).round(1).tolist()
+        [0.2, 0.7, 1.0]
+    """
     positives, negatives = (
         np.multiply(n_rows, positive_share),
         np.multiply(n_rows, 1 - positive_share),

@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['profit_curve', 'gain_curve', 'correct_prior', 'adjust_mailing_rate']
 
-# %% ../../nbs/api/evaluation/profit.ipynb #a65aca54
+# %% ../../nbs/api/evaluation/profit.ipynb #d0aff20a
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from .._core.foreign import as_pandas
 from .._core.inputs import as_numbers, as_outcomes
 from .._core.rows import line_up
 
@@ -20,8 +21,20 @@ def profit_curve(
 ) -> pd.DataFrame:
     """The number `mailed` and the `profit` at each `threshold`, from mailing nobody to everybody.
 
-    `revenue` is what a responder brings: one amount, or one for each row. `profit.idxmax()` finds
-    the peak, and of equal peaks the one that mails fewest.
+    `profit.idxmax()` finds the peak, and of equal peaks the one that mails fewest.
+
+    Args:
+        y_true: each row's true class.
+        y_score: each row's score; higher means likelier to be positive.
+        revenue: what a responder brings: one amount, or one for each row.
+        cost: the price of one letter.
+        pos_label: the positive class, if it is not 1, true or yes.
+
+    Example:
+        >>> gave, score = [1, 1, 0, 0, 1, 0], [0.9, 0.7, 0.7, 0.4, 0.2, 0.1]
+        >>> curve = ml.profit_curve(gave, score, revenue=5, cost=2)
+        >>> curve.loc[curve.profit.idxmax()].to_dict()
+        {'threshold': 0.2, 'mailed': 5.0, 'profit': 5.0}
     """
     y_true, y_score, revenue = line_up(y_true=y_true, y_score=y_score, revenue=revenue)
     responded = as_outcomes(y_true, pos_label, need_both=False)
@@ -42,7 +55,18 @@ def profit_curve(
 
 # %% ../../nbs/api/evaluation/profit.ipynb #56a3f401
 def gain_curve(y_true: Any, y_score: Any, *, pos_label: Any = None) -> pd.DataFrame:
-    """The `share_mailed`, `gain` and `lift` at each `threshold`."""
+    """The `share_mailed`, `gain` and `lift` at each `threshold`.
+
+    Args:
+        y_true: each row's true class.
+        y_score: each row's score; higher means likelier to be positive.
+        pos_label: the positive class, if it is not 1, true or yes.
+
+    Example:
+        >>> gave, score = [1, 1, 0, 0, 1, 0], [0.9, 0.7, 0.7, 0.4, 0.2, 0.1]
+        >>> ml.gain_curve(gave, score).lift.round(2).tolist()
+        [2.0, 1.33, 1.0, 1.2, 1.0]
+    """
     y_true, y_score = line_up(y_true=y_true, y_score=y_score)
     found = profit_curve(as_outcomes(y_true, pos_label), y_score, revenue=1, cost=0)[1:]
     share, gain = found.mailed / found.mailed.max(), found.profit / found.profit.max()
@@ -54,22 +78,42 @@ def gain_curve(y_true: Any, y_score: Any, *, pos_label: Any = None) -> pd.DataFr
     }
     return pd.DataFrame(curve).reset_index(drop=True)
 
-# %% ../../nbs/api/evaluation/profit.ipynb #1984e87f
+# %% ../../nbs/api/evaluation/profit.ipynb #2cbc1466
 def correct_prior(probability: Any, *, sample_rate: float, population_rate: float) -> Any:
-    """Probabilities learnt at one response rate, moved to another. A Series keeps its index."""
+    """Probabilities learnt at one response rate, moved to another. A Series keeps its index.
+
+    Args:
+        probability: one probability, or one for each row.
+        sample_rate: the share of responders in the table that the model learnt from.
+        population_rate: their share in the real list.
+
+    Example:
+        >>> ml.correct_prior([0.5, 0.9], sample_rate=0.5, population_rate=0.1).round(2).tolist()
+        [0.1, 0.5]
+    """
     for name, rate in {"sample_rate": sample_rate, "population_rate": population_rate}.items():
         if not 0 < rate < 1:
             raise ValueError(f"`{name}` must be above 0 and below 1, not {rate}. Write 10% as 0.1.")
+    probability = as_pandas(probability)
     p = probability if isinstance(probability, pd.Series) else np.asarray(probability, dtype=float)
     if not np.all((p >= 0) & (p <= 1)) or np.any(pd.isna(p)):
         raise ValueError("A probability or rate must lie from 0 to 1, and none may be missing.")
     yes, no = p * population_rate / sample_rate, (1 - p) * (1 - population_rate) / (1 - sample_rate)
     return yes / (yes + no)
 
-
+# %% ../../nbs/api/evaluation/profit.ipynb #1c65b043
 def adjust_mailing_rate(rate: float, *, sample_rate: float, population_rate: float) -> float:
     """The share of the real list to mail, given the best share of an oversampled one.
 
     This rule of thumb treats everyone mailed as a responder, so it tends to mail too few.
+
+    Args:
+        rate: the best share of the oversampled table to mail.
+        sample_rate: the share of responders in the table that the model learnt from.
+        population_rate: their share in the real list.
+
+    Example:
+        >>> round(ml.adjust_mailing_rate(0.7, sample_rate=0.5, population_rate=0.1), 3)
+        0.206
     """
     return float(correct_prior(rate, sample_rate=sample_rate, population_rate=population_rate))

@@ -58,7 +58,17 @@ def count_cells(y_true: Any, y_pred: Any, pos_label: Any = None) -> Integers:
 
 # %% ../../nbs/api/evaluation/skill.ipynb #d7d6dd26
 def skill_scores(y_true: Any, y_pred: Any, *, pos_label: Any = None) -> pd.Series:
-    """Accuracy, precision, recall, F1, TSS and GSS of predicted labels."""
+    """Accuracy, precision, recall, F1, TSS and GSS of predicted labels.
+
+    Args:
+        y_true: each row's true class.
+        y_pred: each row's predicted class.
+        pos_label: the positive class, if it is not 1, true or yes.
+
+    Example:
+        >>> ml.skill_scores([1, 1, 0, 0], [1, 0, 0, 0])[["accuracy", "recall", "tss"]].tolist()
+        [0.75, 0.5, 0.5]
+    """
     counts = np.bincount(count_cells(y_true, y_pred, pos_label), minlength=4)
     return pd.Series(scores_from_counts(*counts))
 
@@ -67,11 +77,23 @@ def count_at_least(scores: Floats, thresholds: Floats) -> Integers:
     """How many of the scores reach each threshold."""
     return len(scores) - np.searchsorted(np.sort(scores), thresholds)
 
-# %% ../../nbs/api/evaluation/skill.ipynb #d7af8744
+# %% ../../nbs/api/evaluation/skill.ipynb #14fac5da
 def threshold_curve(
     y_true: Any, y_score: Any, thresholds: Any = None, *, pos_label: Any = None
 ) -> pd.DataFrame:
-    """The four counts and six scores at each threshold: by default, at each distinct score."""
+    """The four counts and six scores at each threshold: by default, at each distinct score.
+
+    Args:
+        y_true: each row's true class.
+        y_score: each row's score; higher means likelier to be positive.
+        thresholds: the thresholds to try.
+        pos_label: the positive class, if it is not 1, true or yes.
+
+    Example:
+        >>> gave, score = [1, 1, 0, 0, 1, 0], [0.9, 0.7, 0.7, 0.4, 0.2, 0.1]
+        >>> ml.threshold_curve(gave, score, [0.5])[["tp", "fp", "fn", "tn"]].to_numpy().tolist()
+        [[2, 1, 1, 2]]
+    """
     y_true, y_score = line_up(y_true=y_true, y_score=y_score)
     positive = as_outcomes(y_true, pos_label)
     scores = as_numbers(y_score, "y_score", length=len(positive))
@@ -98,8 +120,19 @@ def choose_threshold(
 ) -> float:
     """The threshold with the best score; of equally good ones, the lowest.
 
-    `by` is one of the six scores, several to be averaged, or a mapping from score to weight.
-    If flagging nobody is best, the threshold is infinite. Given `thresholds`, it is one of them.
+    If flagging nobody is best, the threshold is infinite.
+
+    Args:
+        y_true: each row's true class.
+        y_score: each row's score; higher means likelier to be positive.
+        by: one of the six scores, several to be averaged, or a mapping from score to weight.
+        thresholds: the only thresholds to choose from.
+        pos_label: the positive class, if it is not 1, true or yes.
+
+    Example:
+        >>> gave, score = [1, 1, 0, 0, 1, 0], [0.9, 0.7, 0.7, 0.4, 0.2, 0.1]
+        >>> ml.choose_threshold(gave, score, by="f1")
+        0.2
     """
     given = (
         by if isinstance(by, Mapping) else dict.fromkeys([by] if isinstance(by, str) else by, 1.0)

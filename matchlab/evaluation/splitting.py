@@ -15,16 +15,24 @@ import pandas as pd
 from sklearn.model_selection import BaseCrossValidator
 
 from .._core.columns import find_column
+from .._core.foreign import as_pandas
 from .._core.inputs import Integers
 from .._core.rows import line_up
 from ..tables.times import as_times
 
 # %% ../../nbs/api/evaluation/splitting.ipynb #ddd70a2a
 class DateSplit(BaseCrossValidator):  # type: ignore[misc]
-    """Test on the last `test_days` calendar days, and train on all the days before.
+    """Test on the last days, and train on all the days before.
 
-    `time` names the column of `X` that holds the dates; without it, pass the dates as `groups`.
-    Further splits step back in time, and the earliest comes first.
+    Args:
+        time: the column of `X` that holds the dates. Without it, pass the dates as `groups`.
+        n_splits: how many test periods to step back through. The earliest comes first.
+        test_days: the length of a test period, in calendar days.
+
+    Example:
+        >>> visits = pd.DataFrame({"day": ["2024-03-02", "2024-03-01", "2024-03-05"]})
+        >>> [(train.tolist(), test.tolist()) for train, test in ml.DateSplit("day").split(visits)]
+        [([0, 1], [2])]
     """
 
     def __init__(self, time: str | None = None, *, n_splits: int = 1, test_days: int = 1) -> None:
@@ -56,7 +64,7 @@ class DateSplit(BaseCrossValidator):  # type: ignore[misc]
             yield np.flatnonzero(day < start), np.flatnonzero((day >= start) & (day < end))
 
     def _dates(self, X: Any, groups: Any) -> pd.Series:
-        if self.time is not None and isinstance(X, pd.DataFrame):
+        if self.time is not None and isinstance(X := as_pandas(X), pd.DataFrame):
             dates = X[find_column(X, self.time)]
         elif pd.api.types.is_list_like(groups):
             dates = pd.Series(line_up(X=X, groups=groups)[1])

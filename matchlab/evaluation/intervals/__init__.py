@@ -24,7 +24,18 @@ def _decimals(low: float, high: float) -> int:
 # %% ../../../nbs/api/evaluation/intervals/index.ipynb #a91aeff2
 @dataclass(frozen=True)
 class Interval:
-    """An estimate with its 95% interval."""
+    """An estimate with its 95% interval.
+
+    Args:
+        estimate: the figure itself.
+        low: the lower end of its interval.
+        high: the upper end.
+
+    Example:
+        >>> lead = ml.Interval(25.3, 25.2, 25.4)
+        >>> lead, lead.excludes_zero
+        (25.30 (25.20 to 25.40), True)
+    """
 
     estimate: float
     low: float
@@ -52,7 +63,15 @@ def around(
 
 # %% ../../../nbs/api/evaluation/intervals/index.ipynb #27ddb50c
 def interval_table(intervals: dict[Any, Interval]) -> pd.DataFrame:
-    """One row for each named interval."""
+    """One row for each named interval.
+
+    Args:
+        intervals: an `Interval` for each name.
+
+    Example:
+        >>> ml.interval_table({"ours": ml.Interval(0.7, 0.6, 0.8)}).loc["ours"].to_dict()
+        {'estimate': 0.7, 'low': 0.6, 'high': 0.8}
+    """
     return pd.DataFrame(
         [vars(interval) for interval in intervals.values()], index=pd.Index(list(intervals))
     )

@@ -62,12 +62,22 @@ def skill_intervals(
     *,
     groups: Any = None,
     n_resamples: int = 1000,
-    random_state: Any = None,
+    random_state: Any = 0,
     pos_label: Any = None,
 ) -> dict[str, Interval]:
-    """The six scores of `skill_scores`, each with a 95% interval that respects any `groups`.
+    """The six scores of `skill_scores`, each with a 95% interval.
 
-    Nothing is drawn at random, so `n_resamples` and `random_state` change nothing.
+    Args:
+        y_true: each row's true class.
+        y_pred: each row's predicted class.
+        groups: each row's person or other unit, if rows are related.
+        n_resamples: changes nothing, since nothing is drawn at random.
+        random_state: changes nothing either.
+        pos_label: the positive class, if it is not 1, true or yes.
+
+    Example:
+        >>> ml.skill_intervals([1] * 5 + [0] * 5, [1] * 5 + [0] * 5)["recall"]
+        1.000 (0.478 to 1.000)
     """
     y_true, y_pred, groups = line_up(y_true=y_true, y_pred=y_pred, groups=groups)
     cells = count_cells(y_true, y_pred, pos_label)

@@ -126,13 +126,23 @@ def mean_interval(
     *,
     groups: Any = None,
     n_resamples: int = 1000,
-    random_state: Any = None,
+    random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> Interval:
     """The mean, with a 95% interval. For a paired comparison, pass the rows' differences.
 
     It takes three rows or more, or with `groups`, three groups or more.
-    Nothing is drawn at random, so `n_resamples`, `random_state` and `n_jobs` change nothing.
+
+    Args:
+        values: a number for each row.
+        groups: each row's person or other unit, if rows are related.
+        n_resamples: changes nothing, since nothing is drawn at random.
+        random_state: changes nothing either.
+        n_jobs: changes nothing either.
+
+    Example:
+        >>> ml.mean_interval([True] * 5)
+        1.000 (0.478 to 1.000)
     """
     values, groups = line_up(values=values, groups=groups)
     vector = as_vector(values, "values")
@@ -145,6 +155,15 @@ def mean_interval(
 
 # %% ../../../nbs/api/evaluation/intervals/means.ipynb #f4761d46
 def total_interval(values: Any, **options: Any) -> Interval:
-    """The sum, such as a profit, with a 95% interval. It takes `mean_interval`'s options."""
+    """The sum, such as a profit, with a 95% interval.
+
+    Args:
+        values: a number for each row.
+        options: those of `mean_interval`, such as `groups`.
+
+    Example:
+        >>> ml.total_interval([12.5, -2, -2, 20, -2]).estimate
+        26.5
+    """
     mean, n = mean_interval(values, **options), len(values)
     return Interval(math.fsum(as_numbers(values, "values")), mean.low * n, mean.high * n)
