@@ -12,12 +12,12 @@ from collections.abc import Hashable, Iterable
 
 import pandas as pd
 
-# %% ../../nbs/api/core/columns.ipynb #b38dba42
+# %% ../../nbs/api/core/columns.ipynb #d69c277e
 def name_key(name: Hashable) -> str:
     """A column name without its case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", str(name)).casefold()
 
-
+# %% ../../nbs/api/core/columns.ipynb #f2a99e14
 def find_column(data: pd.DataFrame, name: Hashable) -> Hashable:
     """The column of `data` that `name` means. An exact spelling wins over a loose one."""
     found = [column for column in data.columns if column == name]

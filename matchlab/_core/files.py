@@ -5,11 +5,10 @@
 # %% auto #0
 __all__ = ['write_atomically', 'require_writable', 'require_new', 'write_new', 'OutputFolder']
 
-# %% ../../nbs/api/core/files.ipynb #8e5e8b40
+# %% ../../nbs/api/core/files.ipynb #12cfd66c
 import hashlib
 import json
 import os
-import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -33,7 +32,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     with _draft(path.parent, content) as draft:
         draft.replace(path)
 
-# %% ../../nbs/api/core/files.ipynb #c11c8f92
+# %% ../../nbs/api/core/files.ipynb #e6b15c00
 def require_writable(folder: Path) -> None:
     """Refuse a folder in which no file can be made. One that does not exist yet is not made."""
     nearest = next(path for path in [folder, *folder.absolute().parents] if os.path.lexists(path))
@@ -41,16 +40,19 @@ def require_writable(folder: Path) -> None:
         # An administrator can write despite the mode, but its owner meant the folder to be kept.
         if os.name == "posix" and not nearest.stat().st_mode & 0o222:
             raise PermissionError(0, "It is read-only")
-        tempfile.TemporaryFile(dir=nearest).close()
+        # Not `tempfile`, which on Windows answers a refusal by trying billions of other names.
+        (probe := nearest / f".{uuid.uuid4().hex}.part").touch(exist_ok=False)
+        probe.unlink()
     except OSError as error:
         raise PermissionError(
             f"Cannot write in {nearest}. {error.strerror}. Choose another folder."
         ) from error
 
-# %% ../../nbs/api/core/files.ipynb #59794fda
+# %% ../../nbs/api/core/files.ipynb #b16ed580
 def require_new(path: Path) -> None:
     """Refuse a name that is taken, or that cannot be written."""
-    if os.path.lexists(path):
+    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+        path.lstat()
         raise FileExistsError(f"{path} already exists. Choose another name, or delete it first.")
     require_writable(path.parent)
 
@@ -77,26 +79,52 @@ def _is_locked(file: Path) -> bool:
         return True
     return False
 
-# %% ../../nbs/api/core/files.ipynb #106016bd
+# %% ../../nbs/api/core/files.ipynb #452b7c6f
 class OutputFolder:
-    """A folder in which matchlab replaces only those files that it wrote and nobody changed."""
+    """A folder in which matchlab replaces only those files that it wrote and nobody changed.
+
+    Beside any other file, the new one is written with `.new` in its name.
+
+    Args:
+        path: The folder. It is made when the first file is written.
+
+    Example:
+        >>> folder = ml.OutputFolder("hand_in")
+        >>> notes = folder.write("notes.txt", "first run")
+        >>> _ = notes.write_text("my own remarks")
+        >>> folder.write("notes.txt", "second run").name
+        'notes.new.txt'
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
         self._list = self.path / ".matchlab-files.json"
 
     def write(self, name: str, content: bytes | str) -> Path:
-        """Write a file, and return where it went."""
+        """Write a file, and return where it went.
+
+        Args:
+            name: The file's name within the folder.
+            content: Bytes, or text to be saved as UTF-8.
+        """
         return self.write_all({name: content})[0]
 
     def write_all(self, contents: Mapping[str, bytes | str]) -> list[Path]:
-        """Write several files. None is replaced until all of them are on the disk."""
+        """Write several files, and return where they went. None is replaced until all are on disk.
+
+        Args:
+            contents: The content of each file, by its name.
+        """
         with ExitStack() as stack:
             drafts = [stack.enter_context(_draft(self.path, each)) for each in contents.values()]
             return [self._move(draft, name) for name, draft in zip(contents, drafts, strict=True)]
 
     def place_for(self, name: str) -> Path:
-        """Where `write` would put a file of this name."""
+        """Where `write` would put a file.
+
+        Args:
+            name: The file's name within the folder.
+        """
         return next(self._places(name))
 
     def unedited(self) -> list[Path]:
@@ -104,7 +132,11 @@ class OutputFolder:
         return [file for file in sorted(self.path.glob("*")) if self._is_ours(file)]
 
     def remove(self, names: Iterable[str]) -> None:
-        """Delete these files, unless they are edited, locked or not ours."""
+        """Delete some files, unless they are edited, locked or not ours.
+
+        Args:
+            names: The files' names within the folder.
+        """
         for file in {self.path / name for name in names} & set(self.unedited()):
             with suppress(PermissionError):
                 file.unlink()

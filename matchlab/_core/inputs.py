@@ -5,21 +5,24 @@
 # %% auto #0
 __all__ = ['Floats', 'Flags', 'Integers', 'as_vector', 'as_numbers', 'two_classes', 'positive_class', 'as_outcomes']
 
-# %% ../../nbs/api/core/inputs.ipynb #f90a8b16
+# %% ../../nbs/api/core/inputs.ipynb #3a9d1257
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 import pandas as pd
 
-# %% ../../nbs/api/core/inputs.ipynb #7f79bc93
+from .foreign import as_pandas
+
+# %% ../../nbs/api/core/inputs.ipynb #d17cdff2
 Floats = npt.NDArray[np.float64]
 Flags = npt.NDArray[np.bool_]
 Integers = npt.NDArray[np.intp]
 
-
+# %% ../../nbs/api/core/inputs.ipynb #e3887fc7
 def as_vector(values: Any, name: str, *, length: int | None = None) -> "npt.NDArray[Any]":
     """One complete column of values, of the given length if there is one."""
+    values = as_pandas(values)
     vector = np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
     vector = vector[:, 0] if vector.ndim == 2 and vector.shape[1] == 1 else vector
     if vector.ndim != 1 or not len(vector):
@@ -35,7 +38,7 @@ def as_vector(values: Any, name: str, *, length: int | None = None) -> "npt.NDAr
         raise ValueError(f"`{name}` has {missing} missing values. Drop or fill those rows first.")
     return pd.Series(vector).infer_objects().to_numpy() if vector.dtype == object else vector
 
-
+# %% ../../nbs/api/core/inputs.ipynb #cd937d62
 def as_numbers(values: Any, name: str, *, length: int | None = None) -> Floats:
     """One complete column of finite numbers."""
     vector = as_vector(values, name, length=length)
@@ -45,11 +48,7 @@ def as_numbers(values: Any, name: str, *, length: int | None = None) -> Floats:
         raise ValueError(f"`{name}` has infinite values. Drop or clip those rows first.")
     return vector.astype(float, copy=False)
 
-# %% ../../nbs/api/core/inputs.ipynb #dcd73528
-_YES = {"1", "1.0", "true", "t", "yes", "y"}
-_NO = {"0", "0.0", "-1", "-1.0", "false", "f", "no", "n"}
-
-
+# %% ../../nbs/api/core/inputs.ipynb #ca8fcbd8
 def two_classes(labels: "npt.NDArray[Any]", name: str) -> list[Any]:
     """The two values in `labels`."""
     others = labels[labels != labels[0]]
@@ -65,6 +64,10 @@ def two_classes(labels: "npt.NDArray[Any]", name: str) -> list[Any]:
         )
     return [*labels[:1].tolist(), *others[:1].tolist()]
 
+# %% ../../nbs/api/core/inputs.ipynb #5733d91d
+_YES = {"1", "1.0", "true", "t", "yes", "y"}
+_NO = {"0", "0.0", "-1", "-1.0", "false", "f", "no", "n"}
+
 
 def positive_class(classes: list[Any], pos_label: Any = None) -> Any:
     """Which of two classes counts as positive."""
@@ -77,7 +80,7 @@ def positive_class(classes: list[Any], pos_label: Any = None) -> Any:
             return positive
     raise ValueError(f"The classes are {classes}. Recode them as 0 and 1, or set `pos_label`.")
 
-
+# %% ../../nbs/api/core/inputs.ipynb #1bb57165
 def as_outcomes(
     y_true: Any, pos_label: Any = None, *, name: str = "y_true", need_both: bool = True
 ) -> Flags:

@@ -5,10 +5,12 @@
 # %% auto #0
 __all__ = ['known_direction']
 
-# %% ../../nbs/api/claims/directions.ipynb #738eddb2
+# %% ../../nbs/api/claims/directions.ipynb #c56fdbbf
+import re
+
 from .._core.columns import name_key
 
-# %% ../../nbs/api/claims/directions.ipynb #e59ece1d
+# %% ../../nbs/api/claims/directions.ipynb #f73b3b35
 _HIGHER = """
     accuracy balanced_accuracy precision recall sensitivity specificity f1 f1_score
     auc roc_auc average_precision r2 explained_variance mcc kappa ndcg lift profit
@@ -19,8 +21,9 @@ _LOWER = """
     mse rmse mae mape rmsle mean_squared_error root_mean_squared_error mean_absolute_error
 """
 _DIRECTIONS = {name_key(name): name in _HIGHER.split() for name in (_HIGHER + _LOWER).split()}
+_MINUS = re.compile(r"(?<![^\W_])[-‐‑‒–—]|[-‐‑‒–—](?![^\W_])|[−﹣－⁻]")
 
 
 def known_direction(metric: str) -> bool | None:
     """Whether more of a metric is better, or None if it is not one that we know."""
-    return _DIRECTIONS.get(name_key(metric))
+    return None if _MINUS.search(str(metric)) else _DIRECTIONS.get(name_key(metric))

@@ -16,12 +16,9 @@ import pandas as pd
 from .directions import known_direction
 from ..evaluation.intervals import Interval
 
-# %% ../../nbs/api/claims/ledger.ipynb #3e5eab00
+# %% ../../nbs/api/claims/ledger.ipynb #654a848b
 SOURCES = ("real", "stand-in", "own", "simulated")
-COLUMNS = [
-    *["study", "claim", "description", "metric", "reported", "reproduced"],
-    *["honest", "low", "high", "baseline", "verdict", "source"],
-]
+_ROUNDING = 1e-12  # so that a gap of exactly the tolerance passes, whatever its last binary digit
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ class Claim:
         """Whether our rerun is within the tolerance of the reported figure."""
         if self.reported is None or self.reproduced is None:
             return False
-        return abs(self.reproduced - self.reported) <= (self.tolerance or 0) + 1e-12
+        return abs(self.reproduced - self.reported) <= (self.tolerance or 0) + _ROUNDING
 
     @property
     def verdict(self) -> str:
@@ -75,7 +72,7 @@ class Claim:
             )
         return direction
 
-# %% ../../nbs/api/claims/ledger.ipynb #a3cc7ef7
+# %% ../../nbs/api/claims/ledger.ipynb #f5cd2c1e
 def format_figure(value: float | None) -> str:
     """A figure as the ledger shows it."""
     if value is None:
@@ -84,12 +81,18 @@ def format_figure(value: float | None) -> str:
         return f"{value:,.1f}".removesuffix(".0")
     return f"{value:.4f}".removesuffix("0")
 
-
+# %% ../../nbs/api/claims/ledger.ipynb #e8952904
 def format_honest(claim: Claim) -> str:
     """The honest figure with its interval."""
     if claim.honest is None or claim.low is None or claim.high is None:
         return ""
     return format(Interval(claim.honest, claim.low, claim.high))
+
+# %% ../../nbs/api/claims/ledger.ipynb #03c5e493
+COLUMNS = [
+    *["study", "claim", "description", "metric", "reported", "reproduced"],
+    *["honest", "low", "high", "baseline", "verdict", "source"],
+]
 
 
 def claims_table(claims: Iterable[Claim]) -> pd.DataFrame:
@@ -98,12 +101,40 @@ def claims_table(claims: Iterable[Claim]) -> pd.DataFrame:
         [asdict(claim) | {"verdict": claim.verdict} for claim in claims], columns=COLUMNS
     )
 
-# %% ../../nbs/api/claims/ledger.ipynb #cc3b1ff1
+# %% ../../nbs/api/claims/ledger.ipynb #fddb61d3
+def _shown(claim: Claim) -> dict[str, str]:
+    checked = claim.reported is not None and claim.source == "real"
+    return {
+        "what is measured": claim.description,
+        "reported": format_figure(claim.reported),
+        "reproduced": format_figure(claim.reproduced),
+        "tolerance": "" if claim.tolerance is None else f"{claim.tolerance:g}",
+        "reproduces": ("yes" if claim.reproduces else "no") if checked else "",
+        "honest (95% interval)": format_honest(claim),
+        "baseline": format_figure(claim.baseline),
+        "data": claim.source,
+    }
+
+# %% ../../nbs/api/claims/ledger.ipynb #d3719f73
 MIME_TYPE = "application/vnd.matchlab.ledger+json"
 
 
 class Ledger:
-    """The claims that one notebook records. Show it in a cell to publish them."""
+    """The claims that one notebook records. Show it in a cell to publish them.
+
+    Args:
+        study: The name of the study.
+        source: Where the data came from: "real", "stand-in", "own" or "simulated".
+
+    Example:
+        >>> ledger = ml.Ledger("churn", source="real")
+        >>> ledger.record(
+        ...     "auc", "AUC of the forest", "auc", reported=0.9, reproduced=0.9, tolerance=0.01,
+        ...     honest=ml.Interval(0.7, 0.65, 0.75),
+        ... )
+        >>> ledger.claims["auc"].verdict
+        'inflated'
+    """
 
     def __init__(self, study: str, source: str) -> None:
         self.study, self.source = study, source
@@ -123,9 +154,19 @@ class Ledger:
         source: str | None = None,
         higher_is_better: bool | None = None,
     ) -> None:
-        """Record a claim. `source` is for a figure that comes from other data than the rest.
+        """Record a claim, in place of any earlier one with the same key.
 
-        Give `higher_is_better` for a metric that is not a standard one such as `auc` or `rmse`.
+        Args:
+            claim: A short key, which joins the parts of a claim across notebooks.
+            description: What is measured, in words.
+            metric: The name of the measure, such as "auc" or "profit".
+            reported: The report's figure. On real data it needs `reproduced` and `tolerance`.
+            reproduced: Our figure under the report's own protocol.
+            tolerance: How far `reproduced` may be from `reported`.
+            honest: Our figure under a sound protocol, with its interval.
+            baseline: What doing nothing clever scores under that protocol.
+            source: For a figure that comes from other data than the rest.
+            higher_is_better: For a metric that is not a standard one such as "auc" or "rmse".
         """
         source = source or self.source
         if source not in SOURCES:
@@ -153,20 +194,6 @@ class Ledger:
             "text/html": shown.to_html(index=False, border=0),
             MIME_TYPE: {"version": 1, "claims": [asdict(claim) for claim in self.claims.values()]},
         }
-
-
-def _shown(claim: Claim) -> dict[str, str]:
-    checked = claim.reported is not None and claim.source == "real"
-    return {
-        "what is measured": claim.description,
-        "reported": format_figure(claim.reported),
-        "reproduced": format_figure(claim.reproduced),
-        "tolerance": "" if claim.tolerance is None else f"{claim.tolerance:g}",
-        "reproduces": ("yes" if claim.reproduces else "no") if checked else "",
-        "honest (95% interval)": format_honest(claim),
-        "baseline": format_figure(claim.baseline),
-        "data": claim.source,
-    }
 
 # %% ../../nbs/api/claims/ledger.ipynb #62f656f3
 def collect_claims(notebooks: Iterable[Any]) -> list[Claim]:

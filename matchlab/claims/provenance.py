@@ -5,23 +5,40 @@
 # %% auto #0
 __all__ = ['provenance', 'shows_simulated_data', 'stand_in_source']
 
-# %% ../../nbs/api/claims/provenance.ipynb #4a05986f
+# %% ../../nbs/api/claims/provenance.ipynb #5400a417
 from typing import Any
 
 import pandas as pd
 from IPython.display import Markdown
 
+from .._core.foreign import as_pandas
 from ..data.sources import find_source
 
-# %% ../../nbs/api/claims/provenance.ipynb #d9894d96
+# %% ../../nbs/api/claims/provenance.ipynb #979e2843
+def _origin(data: pd.DataFrame, *needed: str) -> dict[Any, Any]:
+    if not set(needed) <= set(origin := as_pandas(data).attrs):
+        raise ValueError("This table does not say where it came from. Get it with `load`.")
+    return dict(origin)
+
+# %% ../../nbs/api/claims/provenance.ipynb #0f2d2f63
 _SIMULATED = "**SIMULATED DATA:**"
 
 
 def provenance(data: pd.DataFrame) -> Markdown:
-    """A note on whether a table from `load` or `simulate` is real, the user's own or made up."""
-    if not {"name", "source"} <= set(data.attrs):
-        raise ValueError("This table does not say where it came from. Get it with `load`.")
-    source = find_source(data.attrs["name"])
+    """A note on whether a table is real, your own or made up.
+
+    Args:
+        data: A table as `load` or `simulate` gave it, with its `attrs`.
+
+    Returns:
+        Markdown, which a notebook shows when it is the last line of a cell.
+
+    Example:
+        >>> ml.provenance(ml.simulate("charity", scale=0.1)).data
+        '> **SIMULATED DATA:** ... rows and ... columns, made up to resemble `charity.csv`...'
+    """
+    origin = _origin(data, "name", "source")
+    source = find_source(origin["name"])
     size = f"{len(data):,} rows and {data.shape[1]} columns"
     notes = {
         "real": f"**Real data:** {size}. {source.credit}",
@@ -31,15 +48,27 @@ def provenance(data: pd.DataFrame) -> Markdown:
         "from it are no evidence about the report, and may differ from what the text says. "
         f"`matchlab data download {source.name}` gets the real file.",
     }
-    return Markdown("> " + notes[data.attrs["source"]])  # type: ignore[no-untyped-call]
+    return Markdown("> " + notes[origin["source"]])  # type: ignore[no-untyped-call]
 
-
+# %% ../../nbs/api/claims/provenance.ipynb #6ca09d97
 def shows_simulated_data(notebook: Any) -> bool:
     """Whether an executed notebook carries the note for simulated data."""
     outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
     return any(_SIMULATED in output.get("data", {}).get("text/markdown", "") for output in outputs)
 
-# %% ../../nbs/api/claims/provenance.ipynb #f5617ba5
+# %% ../../nbs/api/claims/provenance.ipynb #60c062b4
 def stand_in_source(data: pd.DataFrame) -> str:
-    """The ledger's `source` for a table that only stands in for a report's data."""
-    return "stand-in" if data.attrs["source"] == "real" else str(data.attrs["source"])
+    """The ledger's `source` for a table that only stands in for a report's data.
+
+    Args:
+        data: A table as `load` or `simulate` gave it, with its `attrs`.
+
+    Returns:
+        "stand-in" for real data, and otherwise "own" or "simulated".
+
+    Example:
+        >>> ml.stand_in_source(ml.simulate("messages", scale=0.05))
+        'simulated'
+    """
+    source = str(_origin(data, "source")["source"])
+    return "stand-in" if source == "real" else source

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_SCALE', 'simulate', 'load']
 
-# %% ../../nbs/api/data/loading.ipynb #8bd866a7
+# %% ../../nbs/api/data/loading.ipynb #91e785b7
 import os
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from .._core.columns import respell
+from .._core.libraries import require
 from .fetching import DataUnavailableError, fetch
 from .simulators.apply_rate import simulate_apply_rate
 from .simulators.charity import simulate_charity
@@ -27,11 +28,8 @@ from matchlab.data.simulators.shark_tank import (
 )
 from .simulators.speed_dating import simulate_speed_dating
 from .sources import Source, find_source, has_pinned_values
-from ..io.headers import NoHeaderError
-from ..io.reading import read_table
-from ..tables.kinds import typed_column
 
-# %% ../../nbs/api/data/loading.ipynb #19053a88
+# %% ../../nbs/api/data/loading.ipynb #0db131d8
 _SIMULATORS = {
     "speed_dating": simulate_speed_dating,
     "charity": simulate_charity,
@@ -42,11 +40,25 @@ _SIMULATORS = {
     "apply_rate": simulate_apply_rate,
     "clicks": simulate_clicks,
 }
-MAX_SCALE = 100
+MAX_SCALE = 100  # more is likelier a count of rows than a multiple, and would fill the memory
 
 
 def simulate(name: str, *, scale: float = 1.0, random_state: int | None = 0) -> pd.DataFrame:
-    """A made-up table shaped like the data set, about `scale` times its size."""
+    """Make up a table that is shaped like a data set. It needs no network.
+
+    Args:
+        name: The data set, such as "charity". `matchlab data list` shows them all.
+        scale: Roughly how many times the usual number of rows to make, up to 100.
+        random_state: The seed. The same seed gives the same table.
+
+    Returns:
+        A DataFrame whose `attrs["source"]` is "simulated".
+
+    Example:
+        >>> people = ml.simulate("charity", scale=0.1)
+        >>> people.attrs
+        {'name': 'charity', 'source': 'simulated'}
+    """
     source = find_source(name)
     if not 0 < scale <= MAX_SCALE:
         raise ValueError(f"`scale` must be above 0 and at most {MAX_SCALE}, not {scale}.")
@@ -55,14 +67,19 @@ def simulate(name: str, *, scale: float = 1.0, random_state: int | None = 0) -> 
     table.attrs = {"name": source.name, "source": "simulated"}
     return table
 
-# %% ../../nbs/api/data/loading.ipynb #7bd635ef
+# %% ../../nbs/api/data/loading.ipynb #06676da0
+_ROUNDED_FROM = 1e15  # a spreadsheet keeps 15 digits of a number
+
+
 def _check_types(table: pd.DataFrame, source: Source) -> None:
+    from matchlab.tables.kinds import typed_column
+
     for name in source.required:
         if name not in source.text and table[name].dtype.kind == "O":  # a workbook's text cells
             typed = typed_column(table[name])
             table[name] = typed if typed.count() == table[name].count() else table[name]
         column = table[name]
-        if name in source.ids and column.dtype == float and column.abs().max() >= 1e15:
+        if name in source.ids and column.dtype == float and column.abs().max() >= _ROUNDED_FROM:
             raise ValueError(
                 f"The ids in column {name!r} have been rounded, as spreadsheets do to long numbers. "
                 "Use the original file, or export it again with that column formatted as text."
@@ -85,8 +102,12 @@ def _check_types(table: pd.DataFrame, source: Source) -> None:
             f"'{column.iloc[row]}'. Correct that cell and any like it."
         )
 
-
+# %% ../../nbs/api/data/loading.ipynb #96cf5bff
 def _read(path: Path, source: Source, options: dict[str, Any]) -> pd.DataFrame:
+    require("pyarrow", "Reading a data set")
+    from matchlab.io.headers import NoHeaderError
+    from matchlab.io.reading import read_table
+
     pinned = path.is_file() and source.matches(path)
     options = {"encoding": source.encoding if pinned else None} | options
     try:
@@ -104,7 +125,7 @@ def _read(path: Path, source: Source, options: dict[str, Any]) -> pd.DataFrame:
     table.attrs = recorded | {"name": source.name, "source": "real" if real else "own"}
     return table
 
-# %% ../../nbs/api/data/loading.ipynb #d7c20bab
+# %% ../../nbs/api/data/loading.ipynb #96a21ba3
 def load(
     name: str,
     path: str | os.PathLike[str] | None = None,
@@ -114,9 +135,20 @@ def load(
 ) -> pd.DataFrame:
     """Load a data set from `path` or from the data folder, downloading it if it is missing.
 
-    `attrs["source"]` of the result is "real", "own" or "simulated". It is simulated only if you
-    allow that, give no `path`, and the file can be neither found nor downloaded. The other options
-    are those of `read_table`.
+    Args:
+        name: The data set, such as "charity". `matchlab data list` shows them all.
+        path: A file of your own with the same columns, or a folder that holds the data set's file.
+        simulate_if_missing: Whether to simulate the data if there is no `path`, and the file can
+            be neither found nor downloaded. Otherwise that raises `DataUnavailableError`.
+        **options: Passed to `read_table`.
+
+    Returns:
+        A DataFrame whose `attrs["source"]` is "real", "own" or "simulated".
+
+    Example:
+        >>> ml.simulate("charity", scale=0.05).to_csv("mine.csv", index=False)
+        >>> ml.load("charity", "mine.csv").attrs["source"]
+        'own'
     """
     source = find_source(name)
     try:

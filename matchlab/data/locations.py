@@ -13,23 +13,23 @@ import platformdirs
 
 import matchlab
 
-# %% ../../nbs/api/data/locations.ipynb #bfd22516
+# %% ../../nbs/api/data/locations.ipynb #6696ec1a
 def checkout() -> Path | None:
     """The repository that matchlab is running from, if it is running from one."""
     root = Path(matchlab.__file__).resolve().parents[1]
     return root if (root / "data" / "sources.toml").is_file() else None
 
-
+# %% ../../nbs/api/data/locations.ipynb #9863ed86
 def project_file(relative: str) -> Path:
     """One of the project's own files, by its path in the repository."""
     return (checkout() or Path(matchlab.__file__).resolve().parent / "_bundled") / relative
 
-# %% ../../nbs/api/data/locations.ipynb #8d152c93
+# %% ../../nbs/api/data/locations.ipynb #63cd3ab8
 def cache_folder() -> Path:
     """The user's cache folder for matchlab."""
     return platformdirs.user_cache_path("matchlab")
 
-
+# %% ../../nbs/api/data/locations.ipynb #66d865fb
 def data_folder() -> Path:
     """`$MATCHLAB_DATA`, else `data/` in a checkout, else the user's cache folder."""
     if setting := os.environ.get("MATCHLAB_DATA"):
@@ -43,7 +43,7 @@ def data_folder() -> Path:
     root = checkout()
     return root / "data" if root else cache_folder()
 
-
+# %% ../../nbs/api/data/locations.ipynb #ec5bf52c
 def download_folder() -> Path:
     """The data folder, or the cache folder where that is read-only."""
     folder = data_folder()

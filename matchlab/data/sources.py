@@ -56,14 +56,14 @@ class Source:
                 )
             return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}" in self.checksums
 
-# %% ../../nbs/api/data/sources.ipynb #2ce4d935
+# %% ../../nbs/api/data/sources.ipynb #3e079b58
 @cache
 def sources() -> dict[str, Source]:
     """Every pin, by the name of its data set."""
     pins = tomllib.loads(project_file("data/sources.toml").read_text(encoding="utf-8"))
     return {name: Source(name, **pin) for name, pin in pins.items()}
 
-
+# %% ../../nbs/api/data/sources.ipynb #2684bb11
 def find_source(name: str) -> Source:
     """The pin of a data set."""
     for source in sources().values():
