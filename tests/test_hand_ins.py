@@ -1,5 +1,6 @@
 """What a notebook shows is in its page and its PDF, or else both say that it is not."""
 
+import ast
 import base64
 import datetime as dt
 import io
@@ -38,6 +39,9 @@ markdown = new_markdown_cell
 Image.new("RGB", (40, 20), "red").save(_png := io.BytesIO(), "PNG")
 PNG = base64.b64encode(_png.getvalue()).decode()
 PLOTLY = {"application/vnd.plotly.v1+json": {"data": []}}
+HIDING = pd.DataFrame({"name": ["Ada"], "secret": ["secret"], "age": [36]}).style.set_table_styles(
+    {"secret": [{"selector": "", "props": "display: none"}]}
+)
 
 
 @pytest.fixture(autouse=True)
@@ -93,6 +97,7 @@ def hand_in(request):
         (markdown("<p>one<p>two<!-- secret --><style>p {color: red}</style>"), "one two"),
         (markdown("<details><summary>Why?</summary> Because</details>"), "Why? Because"),
         (markdown("From $5 to $9, or `$x$`"), "From $5 to $9, or $x$"),
+        (shows({"text/html": HIDING.to_html()}), "name age 0 Ada 36"),
         (new_raw_cell("\\newpage <as typed>"), "\\newpage <as typed>"),
         (shows({"text/html": "<b>Total:</b> 35", "text/plain": "<HTML object>"}), "Total: 35"),
         (shows({"text/html": "<p>Two</p><table><td>1</table><table><td>2</table>"}), "Two 1 2"),
@@ -289,6 +294,24 @@ def test_printed_columns_stay_on_their_lines():
     assert lines["first"] == lines["last"]
 
 
+@pytest.mark.parametrize(
+    ("html", "printed"),
+    [
+        ("<ol reversed><li>x<li>y<li>z</ol>", "3. x 2. y 1. z"),
+        ("<ol><li>x<li value=7>y<li>z</ol>", "1. x 7. y 8. z"),
+        ("<ol reversed start=1><li>x<li>y<li>z</ol>", "1. x 0. y -1. z"),
+        ("<ol type=i start=4><li>x<li value=oops>y<ol><li>z</ol></ol>", "iv. x v. y 1. z"),
+    ],
+)
+def test_a_list_keeps_its_numbers(html, printed):
+    (document := ml.Document("List")).text(html)
+    assert printed in pdf_text(io.BytesIO(document.to_pdf()))
+    typed, kept = BeautifulSoup(html, "html5lib"), from_html(html, Pictures())
+    assert [tag.attrs for tag in kept("li") + kept("ol")] == [
+        tag.attrs for tag in typed("li") + typed("ol")
+    ]
+
+
 def test_a_styler_keeps_its_formats_and_the_length_of_its_bars():
     shares = pd.DataFrame({"share": [0.25, 1]}).style.format("{:.0%}").bar(color="red")
     (document := ml.Document("Bars")).table(shares)
@@ -306,19 +329,39 @@ def test_any_text_in_a_table_stays_text(text):
     assert f"x{text}x".replace(" ", "") in pdf_text(io.BytesIO(document.to_pdf())).replace(" ", "")
 
 
-def test_the_code_so_far_leads_to_the_same_results():
-    cells = ["depth = 1", "depth = 9", "oops(", "depth = 1", "n = 0", "n += 1", "n += 1"]
-    cells += ["missing", "n += 10\n1 / 0\nn += 100"]
+def code_after(*cells):
+    """What `code_so_far` gives in a fresh IPython that has run these cells."""
     script = (
         "import matchlab as ml; from IPython import InteractiveShell as Shell\n"
         "shell = Shell.instance()\n"
         f"for cell in {[*cells, 'pass']}: shell.run_cell(cell, store_history=True)\n"
         "print(); print(ml.code_so_far())"
     )
-    settings = os.environ | {"IPYTHONDIR": "ipython"}
-    said = subprocess.check_output([sys.executable, "-c", script], text=True, env=settings)
+    settings = os.environ | {"IPYTHONDIR": "ipython", "PYTHONUTF8": "1"}
+    said = subprocess.check_output([sys.executable, "-c", script], encoding="utf-8", env=settings)
+    return ast.literal_eval(said.splitlines()[-1])
+
+
+def test_the_code_so_far_leads_to_the_same_results():
+    start = "from matchlab.rendering.failed_cells import watch_for_failures as watch; watch()"
+    cells = ["depth = 1", "depth = 9", "oops(", "depth = 1", "n = 0", "n += 1", "n += 1"]
+    cells += [
+        "missing",
+        "\n\nn += 10\nint('x')\nn += 100",
+        "%no_such_magic",
+        "missing = 0",
+        "missing",
+    ]
     ran = ["depth = 1", "depth = 9", "depth = 1", "n = 0", "n += 1", "n += 1", "n += 10"]
-    assert said.splitlines()[-1] == str(ran)
+    assert code_after(start, *cells) == [start, *ran, "missing = 0", "missing"]
+
+
+def test_the_code_so_far_knows_of_the_last_failure_before_its_first_use():
+    assert code_after("n = 1\nlate", "late = 0", "n = 1\nlate") == [
+        "n = 1",
+        "late = 0",
+        "n = 1\nlate",
+    ]
 
 
 def test_an_r_notebook_is_rendered_but_not_run():
@@ -386,6 +429,11 @@ def test_a_spreadsheet_keeps_labels_and_drops_row_numbers():
         sales.set_index(["town", "year"]),
     ]:
         assert sheet_of(same) == whole
+    assert sheet_of(sales[["sold"]].set_axis([2023, 2024])) == [
+        (None, "sold"),
+        (2023, 3),
+        (2024, 4),
+    ]
     assert sheet_of(pd.Series([3, 3, 5]).value_counts()) == [(None, "count"), (3, 2), (5, 1)]
     assert sheet_of(pd.crosstab(sales.town, sales.year))[0] == ("town \\ year", 2023, 2024)
     assert sheet_of(sales.describe())[1] == ("count", 2, 2)

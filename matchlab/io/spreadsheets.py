@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['excel_bytes']
 
-# %% ../../nbs/api/io/spreadsheets.ipynb #0c884398
+# %% ../../nbs/api/io/spreadsheets.ipynb #76381995
 import datetime as dt
 import io
 import math
@@ -16,6 +16,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import xlsxwriter
+
+from .._core.foreign import as_pandas
 
 # %% ../../nbs/api/io/spreadsheets.ipynb #4f576697
 _ROWS, _COLUMNS, _LETTERS, _DIGITS = 1_048_576, 16_384, 32_767, 15
@@ -62,14 +64,29 @@ def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
     elif text:
         sheet.write_string(row, column, text)
 
-# %% ../../nbs/api/io/spreadsheets.ipynb #aa4a2422
+# %% ../../nbs/api/io/spreadsheets.ipynb #d6ae9d0d
+_YEARS = range(1800, 2200)  # few selections of rows fall wholly in here, and most years do
+_LONGEST_TABLE = 10_000_000  # numbers from here on are likelier ids, or dates such as 20240131
+
+
+def _may_number_rows(index: pd.Index) -> bool:
+    if index.empty:
+        return True
+    if index.hasnans:
+        return False
+    first, last = int(index.min()), int(index.max())
+    return first >= 0 and last < _LONGEST_TABLE and not (first in _YEARS and last in _YEARS)
+
+# %% ../../nbs/api/io/spreadsheets.ipynb #90c64063
 def _has_labels(table: pd.DataFrame | pd.Series) -> bool:
     index = table.index
     if index.name is not None or index.inferred_type not in {"integer", "empty"}:
         return True
-    return isinstance(table, pd.Series) and not index.equals(pd.RangeIndex(len(index)))
+    if isinstance(table, pd.Series):
+        return not index.equals(pd.RangeIndex(len(index)))
+    return not _may_number_rows(index)
 
-
+# %% ../../nbs/api/io/spreadsheets.ipynb #fd1181ec
 def _columns(table: pd.DataFrame, labelled: bool) -> list[list[Any]]:
     index, depth = table.index, table.columns.nlevels
     parts = [
@@ -89,7 +106,7 @@ def _columns(table: pd.DataFrame, labelled: bool) -> list[list[Any]]:
         )
     return [_values(pd.Series(header, dtype=object)) + _values(column) for header, column in parts]
 
-# %% ../../nbs/api/io/spreadsheets.ipynb #74d9696d
+# %% ../../nbs/api/io/spreadsheets.ipynb #12fef64c
 _FORMATS = {
     dt.datetime: "yyyy-mm-dd hh:mm:ss",
     dt.date: "yyyy-mm-dd",
@@ -99,7 +116,26 @@ _FORMATS = {
 
 
 def excel_bytes(table: pd.DataFrame | pd.Series) -> bytes:
-    """The content of an `.xlsx` file that holds the table, with its index if that has labels."""
+    """A table as an Excel workbook, in which text stays text and long ids stay exact.
+
+    Args:
+        table: A pandas or Polars DataFrame or Series. Its index is written too, unless it may only
+            number the rows. Give the index a name to be sure of keeping it.
+
+    Returns:
+        The content of an `.xlsx` file.
+
+    Example:
+        >>> gifts = pd.DataFrame({"gift": [14.5, 16.0]}, index=[2023, 2024])
+        >>> ml.OutputFolder("hand_in").write("gifts.xlsx", ml.excel_bytes(gifts)).name
+        'gifts.xlsx'
+    """
+    table = as_pandas(table)
+    if not isinstance(table, pd.DataFrame | pd.Series):
+        kind = type(table).__name__
+        cure = "Pass its `.data` for the plain values, or use its own `to_excel` for the looks."
+        cure = cure if kind == "Styler" else "Wrap it in `pd.DataFrame`."
+        raise TypeError(f"`table` must be a DataFrame or a Series, not a {kind}. {cure}")
     labelled = _has_labels(table)
     table, content = pd.DataFrame(table), io.BytesIO()
     columns = _columns(table, labelled)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Document']
 
-# %% ../../nbs/api/rendering/documents.ipynb #fd2e8906
+# %% ../../nbs/api/rendering/documents.ipynb #b6af1d74
 import io
 import warnings
 from collections.abc import Iterable
@@ -16,6 +16,7 @@ import pandas as pd
 from bs4 import Tag
 from pandas.io.formats.style import Styler
 
+from .._core.foreign import as_pandas
 from ..data.locations import project_file
 from .contents import code_block
 from .frames import frame_html
@@ -38,9 +39,21 @@ def _picture_of(figure: Any) -> bytes:
     figure.savefig(content := io.BytesIO(), format="png", dpi=200, bbox_inches="tight")
     return content.getvalue()
 
-# %% ../../nbs/api/rendering/documents.ipynb #15826bb5
+# %% ../../nbs/api/rendering/documents.ipynb #a36a832f
 class Document:
-    """A PDF that is built a piece at a time. A `notice` is printed at the top of every page."""
+    """A PDF that is built a piece at a time. It needs no LaTeX.
+
+    Args:
+        title, author: Printed at the top of the first page.
+        notice: Printed at the top of every page, such as "DRAFT".
+
+    Example:
+        >>> report = ml.Document("Spring mailing", "The data team")
+        >>> report.text("Oslo gives the **most**.")
+        >>> report.table(pd.DataFrame({"gift": [14.5, 16]}, index=["Lyon", "Oslo"]), "Mean gift")
+        >>> ml.OutputFolder("hand_in").write("report.pdf", report.to_pdf()).name
+        'report.pdf'
+    """
 
     def __init__(self, title: str, author: str = "", *, notice: str = "") -> None:
         self._pictures: dict[str, bytes] = {}
@@ -52,34 +65,65 @@ class Document:
         ]
 
     def text(self, markdown: str) -> None:
-        """Add Markdown, which may hold HTML, formulas and the paths of pictures."""
+        """Add prose.
+
+        Args:
+            markdown: Markdown, which may hold HTML, formulas and the paths of pictures.
+        """
         self.add(from_markdown(markdown, Pictures(Path())))
 
     def table(self, table: pd.DataFrame | pd.Series | Styler, caption: str | None = None) -> None:
-        """Add a table with its index, rounded to four places unless a `Styler` formats it."""
+        """Add a table with its index, rounded to four places unless a `Styler` formats it.
+
+        Args:
+            table: A pandas or Polars DataFrame or Series, or a `Styler`.
+            caption: With one, the table is numbered.
+        """
+        table = as_pandas(table)
         html = table.to_html() if isinstance(table, Styler) else frame_html(pd.DataFrame(table))
         self.add(from_html(html, Pictures()), caption)
 
     def figure(self, figure: Any, caption: str | None = None) -> None:
-        """Add a matplotlib Figure or Axes, or the bytes of a PNG, JPEG or SVG picture."""
+        """Add a picture.
+
+        Args:
+            figure: A matplotlib Figure or Axes, or the bytes of a PNG, JPEG or SVG picture.
+            caption: With one, the figure is numbered.
+        """
         picture = element("img", src=data_address(_picture_of(figure)), alt=caption or "")
         self.add(element("div", picture, kind="picture"), caption)
 
     def code(self, code: str, language: str = "python") -> None:
-        """Add a block of code, or with no `language`, of printed output."""
+        """Add a block of code or of printed output.
+
+        Args:
+            code: The text, whose spaces and lines are kept.
+            language: What to colour it as; "" for printed output.
+        """
         self.add(code_block(code, language))
 
     def appendix(
         self, cells: Iterable[str], title: str = "Appendix: code", *, language: str = "python"
     ) -> None:
-        """Add code on a new page, with page numbers of its own."""
+        """Add code on a new page, with page numbers of its own.
+
+        Args:
+            cells: The blocks of code, as from `code_so_far`.
+            title: The heading above them.
+            language: What to colour them as.
+        """
         numbering = '#set page(numbering: (n, ..) => "A" + str(n))\n#counter(page).update(1)'
         self._parts += ["#pagebreak(weak: true)", numbering, f"#heading({quoted(title)})"]
         for cell in [cells] if isinstance(cells, str) else cells:
             self.code(cell, language)
 
     def add(self, tree: Tag, caption: str | None = None) -> None:
-        """Add a plain tree, such as a notebook's. With a `caption` it is a numbered figure or table."""
+        """Add a plain tree, such as a notebook's.
+
+        Args:
+            tree: HTML elements, as `matchlab.rendering.markup` makes them.
+            caption: With one, it is a numbered figure or table.
+        """
         markup, pictures = to_typst(tree)
         report_placeholders(tree)
         self._pictures |= pictures

@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import typst
 from bs4 import Tag
 
+from .._core.libraries import require
 from .mathml import formula_markup
 from .pictures import data_address
 from .placeholders import element, placeholder
@@ -30,6 +30,7 @@ _SHEET = """
 
 
 def _draw(latex: str, display: bool) -> Tag:
+    typst = require("typst", "Drawing a formula")
     markup = formula_markup(latex, display=display)
     display = display or " \\ " in markup
     sheet = _SHEET.format(markup=markup, gap=" " * display, leading=7 * display)
@@ -56,8 +57,10 @@ class Formula:
         try:
             return _draw(self.latex, self.display)
         except ValueError:
-            typed = " ".join(self.latex.split())
-            return placeholder(f"the formula {typed}", "Use only standard LaTeX in it.")
+            cure = "Use only standard LaTeX in it."
+        except ModuleNotFoundError as error:
+            cure = str(error)
+        return placeholder(f"the formula {' '.join(self.latex.split())}", cure)
 
 # %% ../../nbs/api/rendering/formulas.ipynb #da112c1f
 _INSIDE = r"(?:(?!</[a-z]|\n\s*\n)(?:\\.|[^$`\\]))"  # within one paragraph and one HTML element

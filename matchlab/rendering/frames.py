@@ -32,7 +32,7 @@ def _formatted(column: pd.Series) -> list[str]:
         places = next(exact, _PLACES)
     return [text(value) for value in column]
 
-# %% ../../nbs/api/rendering/frames.ipynb #92741d45
+# %% ../../nbs/api/rendering/frames.ipynb #5cf9be1e
 def frame_html(table: pd.DataFrame) -> str:
     """A table with its index, as HTML."""
 
@@ -51,10 +51,8 @@ def frame_html(table: pd.DataFrame) -> str:
     header = [
         cells("th", [*corner, *names.get_level_values(at)]) for at, corner in enumerate(corners)
     ]
-    labels = zip(
-        *(index.get_level_values(at).astype(str).fillna("") for at in range(index.nlevels)),
-        strict=True,
-    )
+    levels = [index.get_level_values(at) for at in range(index.nlevels)]
+    labels = zip(*(level.astype(str).where(level.notna(), "") for level in levels), strict=True)
     columns = [_formatted(column) for _, column in table.items()]
     body = [
         cells("th", label) + cells("td", row) for label, *row in zip(labels, *columns, strict=True)

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['render_notebook']
 
-# %% ../../nbs/api/rendering/hand_ins.ipynb #6739ecff
+# %% ../../nbs/api/rendering/hand_ins.ipynb #aa6f8440
 import warnings
 from pathlib import Path
 from typing import Any, Literal
@@ -14,6 +14,7 @@ import nbformat
 from bs4 import Tag
 
 from .._core.files import require_new, write_new
+from .._core.libraries import require
 from ..claims.provenance import shows_simulated_data
 from .contents import code_block, code_listing, notebook_tree, title_of
 from .documents import Document
@@ -43,7 +44,7 @@ def _drop_repeat(tree: Tag, title: str) -> None:
     if heading and title == title_of(tree) and tree.text.lstrip().startswith(heading.text.strip()):
         heading.extract()
 
-# %% ../../nbs/api/rendering/hand_ins.ipynb #3dc57d2f
+# %% ../../nbs/api/rendering/hand_ins.ipynb #5b629eb4
 def render_notebook(
     path: Path,
     out: Path,
@@ -59,7 +60,10 @@ def render_notebook(
     """
     if out.suffix.lower() not in {".html", ".pdf"}:
         raise ValueError(f"Cannot write {out.name}. End its name with .html or .pdf.")
+    path, out = path.expanduser(), out.expanduser()
     require_new(out)
+    if out.suffix.lower() == ".pdf":
+        require("typst", "A PDF")
     notebook = _open(path, run)
     tree = notebook_tree(notebook, path.parent, show_code=code == "shown")
     title = title or title_of(tree) or path.stem

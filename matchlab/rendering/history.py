@@ -5,39 +5,50 @@
 # %% auto #0
 __all__ = ['code_so_far']
 
-# %% ../../nbs/api/rendering/history.ipynb #07da4425
+# %% ../../nbs/api/rendering/history.ipynb #8df2bb9a
 import ast
-import re
 from typing import Any
 
 from IPython.core.getipython import get_ipython
-from nbconvert.filters.ansi import strip_ansi
 
 from .directives import visible_code
+from .failed_cells import failed_lines
 
-# %% ../../nbs/api/rendering/history.ipynb #f8db3a07
-def _part_that_ran(shell: Any, number: int, cell: str) -> str:
+# %% ../../nbs/api/rendering/history.ipynb #03a55fca
+def _part_that_ran(shell: Any, cell: str, failed_at: int | None) -> str:
     try:
         statements = ast.parse(shell.transform_cell(cell)).body
     except SyntaxError:
         return ""
-    # IPython keeps this record from version 9.1.
-    if not (error := getattr(shell.history_manager, "exceptions", {}).get(number)):
+    if failed_at is None:
         return cell
-    traceback = strip_ansi("\n".join(error["traceback"]))  # type: ignore[no-untyped-call]
-    found = re.search(rf"In\[{number}\], line (\d+)", traceback)
     ends = [node.end_lineno or 0 for node in statements]
-    last = max((end for end in ends if found and end < int(found[1])), default=0)
+    last = max((end for end in ends if end < failed_at), default=0)
     return "\n".join(cell.lstrip("\n").splitlines()[:last])
 
-# %% ../../nbs/api/rendering/history.ipynb #b2d5f716
+# %% ../../nbs/api/rendering/history.ipynb #7853cc5b
 def code_so_far() -> list[str]:
-    """The code that this notebook has run before the current cell, without hidden tests."""
+    """The code that this notebook has run before the current cell, for a report's appendix.
+
+    Cells that start with `#| hide` are left out. Of a cell that failed, only the statements before
+    the error are kept.
+
+    Returns:
+        The text of each cell, in the order in which they were run.
+
+    Example:
+        >>> report = ml.Document("Spring mailing")
+        >>> try:
+        ...     report.appendix(ml.code_so_far())
+        ... except RuntimeError as outside_a_notebook:
+        ...     print(outside_a_notebook)
+        `code_so_far` works only in a notebook. Pass your code as a list of texts.
+    """
     shell: Any = get_ipython()
     if shell is None:
         raise RuntimeError(
             "`code_so_far` works only in a notebook. Pass your code as a list of texts."
         )
-    cells = enumerate(shell.history_manager.input_hist_raw[:-1])
-    ran = (visible_code(_part_that_ran(shell, number, cell)) for number, cell in cells)
+    cells, failed = enumerate(shell.history_manager.input_hist_raw[:-1]), failed_lines(shell)
+    ran = (visible_code(_part_that_ran(shell, cell, failed.get(number))) for number, cell in cells)
     return [code for code in ran if code.strip()]

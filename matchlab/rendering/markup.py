@@ -78,10 +78,13 @@ def _picture(tag: Tag, pictures: Pictures) -> Tag:
     style = f"{side}:{length[1]}{length[2] or 'px'}" if length else ""
     return element("img", src=source, alt=name, style=style)
 
-# %% ../../nbs/api/rendering/markup.ipynb #9d09f98d
+# %% ../../nbs/api/rendering/markup.ipynb #d8f791fa
 def _trim(tag: Tag) -> None:
     language = [name for name in tag.get_attribute_list("class") if name.startswith("language-")]
+    numbering = {name: tag[name] for name in ["reversed", "value"] if tag.has_attr(name)}
     tag.attrs = {name: value for name, value in tag.attrs.items() if name in _ATTRIBUTES and value}
+    if tag.name in {"ol", "li"}:
+        tag.attrs |= numbering
     tag.attrs.pop("src", None)
     if language:
         tag["class"] = language[0]
@@ -114,7 +117,7 @@ def _clean(parent: Tag, pictures: Pictures) -> None:
             tag.name = tag.name if tag.name in _KEPT else "div" if tag.name in _BLOCKS else "span"
             _trim(tag)
 
-# %% ../../nbs/api/rendering/markup.ipynb #b82a527d
+# %% ../../nbs/api/rendering/markup.ipynb #b95bde43
 def _finish(tree: Tag, pictures: Pictures) -> Tag:
     scripted = tree.find("script") is not None
     settle_styles(tree)
@@ -123,7 +126,7 @@ def _finish(tree: Tag, pictures: Pictures) -> Tag:
         tree.append(element("p", placeholder("interactive content", SCRIPT_CURE)))
     return tree.extract()
 
-
+# %% ../../nbs/api/rendering/markup.ipynb #cca8f225
 def from_html(html: str, pictures: Pictures) -> Tag:
     """HTML as a plain tree, with its pictures inside it."""
     return _finish(_parse(html), pictures)

@@ -77,7 +77,7 @@ def _table(node: Element) -> str:
     )
     return f"mat(delim: #none, augment: #(hline: {across}, vline: {down}), {rows})"
 
-# %% ../../nbs/api/rendering/mathml.ipynb #c9947d77
+# %% ../../nbs/api/rendering/mathml.ipynb #24269ec6
 _PLACES = {
     "msub": "attach({}, b: {})",
     "msup": "attach({}, t: {})",
@@ -132,7 +132,7 @@ def _convert(node: Element) -> str:
         raise ValueError(f"the parts of {node.tag} are unclear")
     return places.format(_row(node[:first]) or '""', *map(_whole, node[first:]))
 
-
+# %% ../../nbs/api/rendering/mathml.ipynb #1f8f9b33
 def _whole(node: Element) -> str:
     return _convert(node) or '""'
 

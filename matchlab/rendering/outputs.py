@@ -86,14 +86,16 @@ def _forms(output: Any, pictures: Pictures) -> Iterator[Tag]:
     if "application/json" in data:
         yield printed(json.dumps(data["application/json"], indent=2, ensure_ascii=False))
 
-# %% ../../nbs/api/rendering/outputs.ipynb #dc17bf1f
-_NAMES = {"plotly": "a Plotly figure", "vega": "a Vega chart", "widget": "a widget"}
-_NAMES |= {"bokeh": "a Bokeh figure", "javascript": "the output of a script", "pdf": "a PDF"}
-_ASIDES = ("text/plain", "application/vnd.google.colaboratory")  # Colab's notes on a value
+# %% ../../nbs/api/rendering/outputs.ipynb #80f3e3fe
+_ASIDES = ("text/plain", "application/vnd.google.colaboratory")
 
 
 def _other_kinds(data: Mapping[str, Any]) -> list[str]:
     return [kind for kind in data if not kind.startswith(("text/html", *_ASIDES))]
+
+# %% ../../nbs/api/rendering/outputs.ipynb #ea2ff5e5
+_NAMES = {"plotly": "a Plotly figure", "vega": "a Vega chart", "widget": "a widget"}
+_NAMES |= {"bokeh": "a Bokeh figure", "javascript": "the output of a script", "pdf": "a PDF"}
 
 
 def _undrawable(data: Mapping[str, Any]) -> Tag:

@@ -5,19 +5,28 @@
 # %% auto #0
 __all__ = ['data_address', 'Pictures', 'stored_picture']
 
-# %% ../../nbs/api/rendering/pictures.ipynb #c922fe90
+# %% ../../nbs/api/rendering/pictures.ipynb #a6fd7c8c
 import base64
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
+from xml.etree import ElementTree
 
 from PIL import Image
 
 from .typst import typeset
 
-# %% ../../nbs/api/rendering/pictures.ipynb #01f84d20
+# %% ../../nbs/api/rendering/pictures.ipynb #47649fb1
+def _check_svg(content: bytes) -> None:
+    try:
+        typeset('#image("picture.svg")', {"picture.svg": content})
+    except ModuleNotFoundError:
+        if ElementTree.fromstring(content).tag != "{http://www.w3.org/2000/svg}svg":
+            raise ValueError("It is not SVG.") from None
+
+# %% ../../nbs/api/rendering/pictures.ipynb #6faaa101
 _DRAWN, _CONVERTED = ["PNG", "JPEG", "GIF", "WEBP"], ["BMP", "TIFF", "ICO"]
 
 
@@ -27,7 +36,7 @@ def data_address(content: bytes, kind: str | None = None) -> str:
         return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
     try:
         if content.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"<"):
-            typeset('#image("picture.svg")', {"picture.svg": content.lstrip()})
+            _check_svg(content.lstrip())
             return data_address(content.lstrip(), "svg+xml")
         picture = Image.open(io.BytesIO(content), formats=_DRAWN + _CONVERTED)
         picture.load()

@@ -39,22 +39,22 @@ def _shifted(tag: Tag, inner: str) -> str:
         return f"#{quoted(tag.get_text().translate(str.maketrans(_DIGITS, _SHIFTED[tag.name])))};"
     return f"#{'super' if tag.name == 'sup' else 'sub'}(typographic: false)[{inner}];"
 
-# %% ../../nbs/api/rendering/printing.ipynb #71e839f6
+# %% ../../nbs/api/rendering/printing.ipynb #80523253
 def _length(css: str | None, otherwise: str = "auto") -> str:
     if not (found := re.fullmatch(r"(-?\d*\.?\d+)(px|%|em|pt)", css or "")):
         return otherwise
     return f"{float(found[1]) * 0.75:f}pt" if found[2] == "px" else f"{float(found[1]):f}{found[2]}"
 
-
+# %% ../../nbs/api/rendering/printing.ipynb #74653539
 def _rgb(colour: Iterable[float]) -> str:
     return f"rgb{array(f'{min(max(x, 0), 1):.1%}' for x in colour)}"
 
-
+# %% ../../nbs/api/rendering/printing.ipynb #5ffce53d
 def _paint(tag: Tag, *names: str) -> str:
     colour = colour_of(tag, *names) if tag.get("style") else None
     return _rgb(colour) if colour else "none"
 
-
+# %% ../../nbs/api/rendering/printing.ipynb #3a99cb60
 def _bar(cell: Tag) -> str | None:
     if not (stops := stops_of(cell)):
         return None
@@ -105,10 +105,7 @@ def _picture(tag: Tag, files: dict[str, bytes]) -> str:
         markup += _convert(mark, files)
     return markup
 
-# %% ../../nbs/api/rendering/printing.ipynb #dcab2ab9
-_NUMBER = re.compile(r"[-−+(<>$€£ ]*\.?\d.{0,40}|nan|nat|none|<na>|-?inf|\.\.\.|", re.IGNORECASE)
-
-
+# %% ../../nbs/api/rendering/printing.ipynb #19df3a7d
 def _slot(slot: Slot, files: dict[str, bytes]) -> str:
     cell = slot.cell
     fills = (_paint(tag, *BACKGROUND) for tag in [cell, cell.find_parents("tr", limit=1)[0]])
@@ -117,6 +114,9 @@ def _slot(slot: Slot, files: dict[str, bytes]) -> str:
     body = _styled(row, body) if (row := cell.parent) and _paint(row, "color") != "none" else body
     word = max(cell.get_text(" ").split(), key=len, default="")
     return f"slot({slot.column}, {slot.width}, {quoted(word)}, {fill})[{body}]"
+
+# %% ../../nbs/api/rendering/printing.ipynb #c71f71e0
+_NUMBER = re.compile(r"[-−+(<>$€£ ]*\.?\d.{0,40}|nan|nat|none|<na>|-?inf|\.\.\.|", re.IGNORECASE)
 
 
 def _table(table: Tag, files: dict[str, bytes]) -> str:
@@ -132,7 +132,22 @@ def _table(table: Tag, files: dict[str, bytes]) -> str:
     slots = array(array(_slot(slot, files) for slot in row) for row in rows)
     return f"{caption}#data-table({slots}, {sides}, header: {header}, labels: {labels});"
 
-# %% ../../nbs/api/rendering/printing.ipynb #cfed5dc3
+# %% ../../nbs/api/rendering/printing.ipynb #4b8896cd
+def _item_numbers(tag: Tag) -> list[int]:
+    def given(tag: Tag, name: str, otherwise: int) -> int:
+        found = re.match(r"\s*[-+]?[0-9]{1,9}(?![0-9])", str(tag.get(name, "")))
+        return int(found[0]) if found else otherwise
+
+    items, step = tag.find_all("li", recursive=False), -1 if tag.has_attr("reversed") else 1
+    numbers = [given(tag, "start", len(items) if step < 0 else 1) - step]
+    for item in items:
+        numbers.append(given(item, "value", numbers[-1] + step))
+    return numbers[1:]
+
+# %% ../../nbs/api/rendering/printing.ipynb #5327f3d7
+_LAST_NUMERAL = 3999  # Roman numerals end here, and a browser goes on in digits
+
+
 def _list(tag: Tag, files: dict[str, bytes]) -> str:
     items = [""]
     for child in list(tag.children):
@@ -141,10 +156,13 @@ def _list(tag: Tag, files: dict[str, bytes]) -> str:
     bodies = array(f"[{item.strip()}]" for item in items[1:])
     if tag.name == "ul":
         return f"{items[0]}#list(..{bodies});"
-    start, kind = str(tag.get("start", "")), str(tag.get("type"))
-    numbering = quoted(f"{kind if kind in {'a', 'A', 'i', 'I'} else 1}.")
-    first = int(start) if start.isdecimal() else 1
-    return f"{items[0]}#enum(start: {first}, numbering: {numbering}, ..{bodies});"
+    kind = str(tag.get("type"))
+    pattern = quoted(f"{kind if kind in {'a', 'A', 'i', 'I'} else 1}.")
+    marks = array(
+        f"numbering({pattern}, {number})" if 0 < number <= _LAST_NUMERAL else quoted(f"{number}.")
+        for number in _item_numbers(tag)
+    )
+    return f"{items[0]}#enum(numbering: n => {marks}.at(n - 1), ..{bodies});"
 
 # %% ../../nbs/api/rendering/printing.ipynb #6d810ea5
 def _verbatim(tag: Tag) -> str:

@@ -17,7 +17,7 @@ from bs4 import Tag
 from soupsieve import SelectorSyntaxError
 from tinycss2.color3 import RGBA, parse_color
 
-# %% ../../nbs/api/rendering/styles.ipynb #ef9a55d9
+# %% ../../nbs/api/rendering/styles.ipynb #25dfbeda
 _FUNCTIONS = {"rgb", "rgba", "hsl", "hsla", "linear-gradient"}
 _LOOKS = r"color|background(-color)?|font-(weight|style)|text-decoration(-line)?"
 _LAYOUT = (
@@ -31,7 +31,7 @@ def _tokens(values: list[Any]) -> Iterator[Any]:
         yield token
         yield from _tokens(getattr(token, "arguments", None) or getattr(token, "content", []))
 
-
+# %% ../../nbs/api/rendering/styles.ipynb #fdc1fcb4
 def _declarations(css: Any, names: str) -> dict[str, str]:
     return {
         entry.lower_name: tinycss2.serialize(entry.value).strip().lower()
@@ -69,20 +69,34 @@ def stops_of(tag: Tag) -> list[tuple[Any, float]]:
         if place.type == "percentage" and isinstance(colour := parse_color(token), RGBA)
     ]
 
-# %% ../../nbs/api/rendering/styles.ipynb #e732b834
-def _from_sheets(tree: Tag) -> dict[int, dict[str, str]]:
+# %% ../../nbs/api/rendering/styles.ipynb #97035b0d
+def _from_sheets(tree: Tag, names: str) -> dict[int, dict[str, str]]:
     by_id = {f"#{tag['id']}": [tag] for tag in tree.find_all(id=True)}
     sheet = "\n".join(str(style.string or "") for style in tree.find_all("style"))
     styles: dict[int, dict[str, str]] = {}
     for rule in tinycss2.parse_stylesheet(sheet):
-        if rule.type == "qualified-rule" and (looks := _declarations(rule.content, _LOOKS)):
+        if rule.type == "qualified-rule" and (looks := _declarations(rule.content, names)):
             for selector in map(str.strip, tinycss2.serialize(rule.prelude).split(",")):
                 with suppress(SelectorSyntaxError, NotImplementedError):
                     for tag in by_id.get(selector) or tree.select(selector):
                         styles.setdefault(id(tag), {}).update(looks)
     return styles
 
-# %% ../../nbs/api/rendering/styles.ipynb #cffb2d85
+# %% ../../nbs/api/rendering/styles.ipynb #89e61f78
+_TABLE_PARTS = ["thead", "tbody", "tfoot", "tr", "th", "td", "caption"]
+
+
+def _hide_table_parts(tree: Tag) -> None:
+    names = "display|visibility"
+    from_sheets = _from_sheets(tree, names)
+    for tag in tree.find_all(_TABLE_PARTS):
+        style = from_sheets.get(id(tag), {}) | _declarations(tag.get("style", ""), names)
+        if style.get("display") == "none":
+            tag["hidden"] = ""
+        elif style.get("visibility") in {"hidden", "collapse"}:
+            tag.clear()
+
+# %% ../../nbs/api/rendering/styles.ipynb #49e03f81
 BACKGROUND = ["background-color", "background"]
 _ATTRIBUTES = {"color": "color", "bgcolor": "background-color", "align": "text-align"}
 _PALE = 0.85  # text with every channel above this cannot be read on white
@@ -90,7 +104,8 @@ _PALE = 0.85  # text with every channel above this cannot be read on white
 
 def settle_styles(tree: Tag) -> None:
     """Give each element one `style`, which holds all that we keep of its looks."""
-    from_sheets = _from_sheets(tree)
+    from_sheets = _from_sheets(tree, _LOOKS)
+    _hide_table_parts(tree)
     for tag in tree.find_all():
         old = ";".join(f"{css}:{tag[name]}" for name, css in _ATTRIBUTES.items() if tag.get(name))
         style = _declarations(old, "|".join(_ATTRIBUTES.values()))

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import typst
+from .._core.libraries import require
 
 # %% ../../nbs/api/rendering/typst.ipynb #d83f766a
 def quoted(text: object) -> str:
@@ -28,13 +28,14 @@ def array(items: Iterable[str]) -> str:
 
 # %% ../../nbs/api/rendering/typst.ipynb #f23848c3
 @cache
-def fonts() -> typst.Fonts:
+def fonts() -> Any:
     """Typst's own fonts, and the system's."""
-    return typst.Fonts()
+    return require("typst", "A PDF").Fonts()
 
 # %% ../../nbs/api/rendering/typst.ipynb #ccce3894
 def typeset(source: str, files: Mapping[str, bytes] | None = None, **options: Any) -> bytes:
     """Markup as a PDF, or in another `format`. `files` holds the pictures that it names."""
+    typst = require("typst", "A PDF")
     with tempfile.TemporaryDirectory() as folder:
         for name, content in {**(files or {}), "main.typ": source.encode(errors="replace")}.items():
             Path(folder, name).write_bytes(content)
@@ -47,6 +48,7 @@ def typeset(source: str, files: Mapping[str, bytes] | None = None, **options: An
 # %% ../../nbs/api/rendering/typst.ipynb #cd04f4db
 def lacks_a_font(text: str) -> list[str]:
     """The characters of a text that no font on this machine can show."""
+    typst = require("typst", "A PDF")
     unusual = sorted(
         letter for letter in set(text) if letter.isprintable() and not letter.isascii()
     )
