@@ -5,29 +5,33 @@
 # %% auto #0
 __all__ = ['audit_command']
 
-# %% ../../nbs/api/cli/audit_command.ipynb #a122f108
+# %% ../../nbs/api/cli/audit_command.ipynb #08dd0107
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from .._core.columns import find_column
 from .._core.files import require_new
 from .complaints import plain_errors
-from ..io.reading import read_table
 
-# %% ../../nbs/api/cli/audit_command.ipynb #0669b17e
+# %% ../../nbs/api/cli/audit_command.ipynb #71c4cdc1
 def _for_the_file(text: str, *names: str) -> Any:
     return typer.Option(*names, help=text, rich_help_panel="If the file is ambiguous")
 
-
+# %% ../../nbs/api/cli/audit_command.ipynb #156026a9
 def _listed(given: list[str] | None) -> list[str]:
     """Names that were given one at a time, or once with commas between them."""
     return (
         [name.strip() for name in given[0].split(",")] if given and len(given) == 1 else given or []
     )
 
+# %% ../../nbs/api/cli/audit_command.ipynb #3c05fcd4
+def _require_new_page(out: Path) -> None:
+    if out.suffix.lower() not in {".html", ".htm"}:
+        raise ValueError(f"An audit is saved as a page. End the name {out} with .html.")
+    require_new(out.expanduser())
 
+# %% ../../nbs/api/cli/audit_command.ipynb #5156c935
 def audit_command(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")],
     target: Annotated[str, typer.Option(help="The column to predict, with two classes.")],
@@ -59,11 +63,13 @@ def audit_command(
     encoding: Annotated[str | None, _for_the_file("The encoding, such as cp1250.")] = None,
 ) -> None:
     """Look for leaks, repeats, drift and luck in a table. The status is 1 if it finds an error."""
-    from matchlab.auditing.auditor import audit
-
     with plain_errors():
         if out:
-            require_new(out)
+            _require_new_page(out)
+        from matchlab._core.columns import find_column
+        from matchlab.auditing.auditor import audit
+        from matchlab.io.reading import read_table
+
         table = read_table(
             file,
             text=_listed(text),

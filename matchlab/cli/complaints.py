@@ -5,23 +5,40 @@
 # %% auto #0
 __all__ = ['plain_errors']
 
-# %% ../../nbs/api/cli/complaints.ipynb #a6968e60
+# %% ../../nbs/api/cli/complaints.ipynb #a7c9451d
+import io
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import typer
 
-# %% ../../nbs/api/cli/complaints.ipynb #7165ab09
+from .._core.libraries import explained
+
+# %% ../../nbs/api/cli/complaints.ipynb #925ea44b
+def _escape_what_cannot_be_printed() -> None:
+    for stream in [sys.stdout, sys.stderr]:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+# %% ../../nbs/api/cli/complaints.ipynb #32e4ab94
 @contextmanager
-def plain_errors() -> Iterator[None]:
-    """Turn a complaint about the input into a message and status 2, and a warning into a line."""
+def plain_errors(step: str = "This command") -> Iterator[None]:
+    """Turn a complaint about the input into a message and status 2, and a warning into a line.
+
+    If a library is missing, the message says that `step` needs it.
+    """
+    _escape_what_cannot_be_printed()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda text, *_, **__: typer.echo(f"Warning: {text}", err=True)
             yield
     except (ValueError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(2) from error
+    except ModuleNotFoundError as error:
+        typer.echo(f"Error: {explained(error, step)}", err=True)
         raise typer.Exit(2) from error
     except KeyboardInterrupt:
         typer.echo("Stopped.", err=True)

@@ -13,19 +13,19 @@ import typer
 
 from .complaints import plain_errors
 
-# %% ../../nbs/api/cli/coursework_commands.ipynb #30957845
+# %% ../../nbs/api/cli/coursework_commands.ipynb #05c62ebd
 def copy_command(
     study: Annotated[str, typer.Argument(help="A study, or your_own_data.")],
     folder: Annotated[Path | None, typer.Argument(help="By default, the study's name.")] = None,
 ) -> None:
     """Copy a study's notebooks into a folder to work on. Nothing is overwritten."""
-    from matchlab.course.copies import copy_notebooks
-
     with plain_errors():
+        from matchlab.course.copies import copy_notebooks
+
         for path in copy_notebooks(study, folder):
             typer.echo(f"Wrote {path}")
 
-
+# %% ../../nbs/api/cli/coursework_commands.ipynb #03196b2c
 def render_command(
     notebook: Annotated[Path, typer.Argument(help="Any .ipynb file.")],
     out: Annotated[
@@ -39,9 +39,9 @@ def render_command(
     run: Annotated[bool, typer.Option("--run", help="Run it afresh, in its own folder.")] = False,
 ) -> None:
     """Turn a notebook into a self-contained HTML page or a PDF."""
-    from matchlab.rendering.hand_ins import render_notebook
+    with plain_errors("A PDF" if out and out.suffix.lower() == ".pdf" else "This command"):
+        from matchlab.rendering.hand_ins import render_notebook
 
-    with plain_errors():
         out = out or notebook.with_suffix(".html")
         written = render_notebook(notebook, out, title=title, author=author, code=code, run=run)
     typer.echo(f"Wrote {written}")

@@ -15,7 +15,7 @@ from ..data.fetching import DataUnavailableError, fetch, local_file
 from ..data.locations import data_folder
 from ..data.sources import Source, find_source, sources
 
-# %% ../../nbs/api/cli/data_commands.ipynb #696a9fd0
+# %% ../../nbs/api/cli/data_commands.ipynb #443a65fb
 data_app = typer.Typer(help="List, download and verify the data sets.", no_args_is_help=True)
 _Names = Annotated[list[str] | None, typer.Argument(help="The data sets; all by default.")]
 
@@ -23,7 +23,7 @@ _Names = Annotated[list[str] | None, typer.Argument(help="The data sets; all by 
 def _chosen(names: list[str] | None) -> list[Source]:
     return [find_source(name) for name in names or sources()]
 
-
+# %% ../../nbs/api/cli/data_commands.ipynb #6ac72973
 @data_app.command("list")
 def list_command() -> None:
     """Show each data set, whether its file is here, and who made it."""
@@ -35,7 +35,7 @@ def list_command() -> None:
                 f"\n{source.name}: {source.file}, {state}\n  {source.credit}\n  {source.terms}"
             )
 
-
+# %% ../../nbs/api/cli/data_commands.ipynb #98530ece
 @data_app.command("download")
 def download_command(names: _Names = None) -> None:
     """Download the files that are missing. A file already here is never replaced."""
@@ -49,22 +49,22 @@ def download_command(names: _Names = None) -> None:
                 failed = True
     raise typer.Exit(int(failed))
 
-# %% ../../nbs/api/cli/data_commands.ipynb #db688f5e
+# %% ../../nbs/api/cli/data_commands.ipynb #e921c6ec
 def _state(source: Source) -> str:
-    from matchlab.data.loading import load
-
     path = local_file(source)
     if path is None:
         return "missing"
     if source.matches(path):
         return "real"
+    from matchlab.data.loading import load
+
     try:
         same = load(source.name, path).attrs["source"] == "real"
     except ValueError as error:
         return f"unreadable. {error}"
     return "real, saved another way" if same else "own: its values differ from the pinned table"
 
-
+# %% ../../nbs/api/cli/data_commands.ipynb #fec80ac5
 @data_app.command("verify")
 def verify_command(names: _Names = None) -> None:
     """Check the files against their pins. A missing file fails only if you name it."""

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['reproduce_command']
 
-# %% ../../nbs/api/cli/reproduce_command.ipynb #15cb3666
+# %% ../../nbs/api/cli/reproduce_command.ipynb #50b44e55
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 from tqdm import tqdm
 
+from .._core.libraries import require
 from .complaints import plain_errors
 from ..course.catalogue import STUDIES, find_study
 from ..data.locations import data_folder
@@ -31,7 +32,7 @@ def _announce(run: Any) -> None:
                 f"Kept the files that are edited or open. The new ones are {', '.join(beside)}."
             )
 
-# %% ../../nbs/api/cli/reproduce_command.ipynb #c40d0e77
+# %% ../../nbs/api/cli/reproduce_command.ipynb #04798e3e
 def reproduce_command(
     studies: Annotated[
         list[str] | None, typer.Argument(help="The studies; all by default.")
@@ -40,11 +41,12 @@ def reproduce_command(
     jobs: Annotated[int, typer.Option(min=1, help="How many studies run at once.")] = 2,
 ) -> None:
     """Run the studies, and write their pages, the ledger and an index."""
-    from matchlab.course.overview import write_overview
-    from matchlab.course.reproducing import reproduce_studies
-
-    failed = False
+    failed, out = False, out.expanduser()
     with plain_errors():
+        require("pyarrow", "A study")  # each reads its data with it, so say so before any starts
+        from matchlab.course.overview import write_overview
+        from matchlab.course.reproducing import reproduce_studies
+
         chosen = list(dict.fromkeys(map(find_study, studies))) if studies else STUDIES
         data_folder()
         with closing(reproduce_studies(chosen, out, jobs=jobs)) as runs:

@@ -12,7 +12,7 @@ from pathlib import Path
 from .._core.columns import name_key
 from ..data.locations import project_file
 
-# %% ../../nbs/api/course/catalogue.ipynb #30726327
+# %% ../../nbs/api/course/catalogue.ipynb #359af624
 @dataclass(frozen=True)
 class Study:
     """One study. `headline` holds the keys of the claims that sum it up."""
@@ -32,7 +32,7 @@ class Study:
         """The study's notebooks, in reading order."""
         return sorted(project_file(f"nbs/studies/{self.name}").glob("[12]_*.ipynb"))
 
-
+# %% ../../nbs/api/course/catalogue.ipynb #3d374a2f
 STUDIES = [
     Study(
         "speed_dating",
@@ -86,7 +86,7 @@ STUDIES = [
     ),
 ]
 
-
+# %% ../../nbs/api/course/catalogue.ipynb #9f4fd44f
 def find_study(name: str) -> Study:
     """The study of that name."""
     for study in STUDIES:

@@ -18,7 +18,7 @@ from ..data.locations import project_file
 from ..rendering.directives import readers_cells
 from ..rendering.kernels import notebook_text, read_notebook
 
-# %% ../../nbs/api/course/copies.ipynb #ef03bb24
+# %% ../../nbs/api/course/copies.ipynb #1dc8c02a
 def without_assertions(code: str) -> str:
     """A cell's code without its top-level `assert` statements."""
     lines = code.splitlines()
@@ -27,7 +27,7 @@ def without_assertions(code: str) -> str:
             del lines[node.lineno - 1 : node.end_lineno]
     return "\n".join(lines)
 
-
+# %% ../../nbs/api/course/copies.ipynb #70b78e59
 def working_copy(notebook: Any) -> Any:
     """A notebook without directives, tests or outputs."""
     notebook = copy.deepcopy(notebook)

@@ -5,12 +5,12 @@
 # %% auto #0
 __all__ = ['Share', 'run_study', 'reproduce_studies']
 
-# %% ../../nbs/api/course/reproducing.ipynb #744aaed1
+# %% ../../nbs/api/course/reproducing.ipynb #617c2362
 import tempfile
 import threading
 import time
 from collections.abc import Generator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,7 @@ from .records import Run
 from ..data.fetching import DataUnavailableError, fetch
 from ..data.sources import find_source
 from ..models.pretrained import ModelUnavailableError, fetch_model
-from ..rendering.kernels import Failure, read_notebook, run_notebook
+from ..rendering.kernels import POLL_SECONDS, Failure, read_notebook, run_notebook
 
 # %% ../../nbs/api/course/reproducing.ipynb #775a6846
 def _fetch_inputs(studies: Sequence[Study]) -> None:
@@ -86,7 +86,7 @@ def _reproduce(study: Study, out: Path, share: Share) -> Run:
     finished, seconds = time.strftime("%Y-%m-%d %H:%M"), time.perf_counter() - start
     return publish(Run(study.name, finished, seconds, failure=failure), notebooks, made, out)
 
-# %% ../../nbs/api/course/reproducing.ipynb #5e1a290a
+# %% ../../nbs/api/course/reproducing.ipynb #581815f9
 def reproduce_studies(
     studies: Sequence[Study], out: Path, *, jobs: int = 2
 ) -> Generator[Run, None, None]:
@@ -98,9 +98,11 @@ def reproduce_studies(
     _fetch_inputs(studies)
     with ThreadPoolExecutor(jobs) as pool:
         longest_first = sorted(studies, key=lambda study: -study.minutes)
-        running = [pool.submit(_reproduce, study, out, share) for study in longest_first]
+        running = {pool.submit(_reproduce, study, out, share) for study in longest_first}
         try:
-            yield from (future.result() for future in as_completed(running))
+            while running:
+                done, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
+                yield from (future.result() for future in done)
         except KeyboardInterrupt:
             tqdm.write("Stopping after the current cells. Earlier results are kept.")
             raise
