@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,6 @@ from typer.testing import CliRunner
 
 from matchlab import cli
 from matchlab.claims.ledger import COLUMNS
-from matchlab.cli import reproduce_command as command
 from matchlab.course import catalogue, overview, reproducing
 from matchlab.course.records import read_run
 from matchlab.course.reproducing import reproduce_studies
@@ -31,7 +31,7 @@ ledger
 def write_study(tmp_path, monkeypatch, empty_data):
     """Replace the catalogue with studies `a` and `b`; the result rewrites either's notebook."""
     studies = [catalogue.Study(name, name, "?", "", (), ("auc",)) for name in "ab"]
-    for module in (catalogue, overview, command):
+    for module in (catalogue, overview, import_module("matchlab.cli.reproduce_command")):
         monkeypatch.setattr(module, "STUDIES", studies)
     monkeypatch.setattr(catalogue, "project_file", lambda path: tmp_path / path)
     monkeypatch.chdir(tmp_path)
