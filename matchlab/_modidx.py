@@ -884,6 +884,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                      'matchlab.models.svm._gamma': ('api/models/svm.html#_gamma', 'matchlab/models/svm.py')},
             'matchlab.models.text': { 'matchlab.models.text.StatelessTextTransformer': ( 'api/models/text.html#statelesstexttransformer',
                                                                                          'matchlab/models/text.py'),
+                                      'matchlab.models.text.StatelessTextTransformer.__init_subclass__': ( 'api/models/text.html#statelesstexttransformer.__init_subclass__',
+                                                                                                           'matchlab/models/text.py'),
                                       'matchlab.models.text.StatelessTextTransformer.__sklearn_tags__': ( 'api/models/text.html#statelesstexttransformer.__sklearn_tags__',
                                                                                                           'matchlab/models/text.py'),
                                       'matchlab.models.text.StatelessTextTransformer.fit': ( 'api/models/text.html#statelesstexttransformer.fit',

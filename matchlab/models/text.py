@@ -8,6 +8,7 @@ __all__ = ['as_texts', 'words_of', 'StatelessTextTransformer', 'TextCleaner']
 # %% ../../nbs/api/models/text.ipynb #af741c73
 import re
 import unicodedata
+from functools import wraps
 from itertools import groupby
 from typing import Any, Self
 
@@ -38,6 +39,17 @@ def words_of(text: str) -> list[str]:
 # %% ../../nbs/api/models/text.ipynb #d668b16e
 class StatelessTextTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A transformer of texts that learns nothing, and so cannot leak."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        transform = cls.transform
+
+        # Older scikit-learns give a table of results the index of a table, but not of a Series.
+        @wraps(transform)
+        def keeping_the_index(self: Self, X: Any) -> Any:
+            return transform(self, X.to_frame() if isinstance(X, pd.Series) else X)
+
+        cls.transform = keeping_the_index
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Note the column's name, if it has one. There is nothing to learn.
