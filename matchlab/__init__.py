@@ -5,8 +5,11 @@ from importlib.metadata import version
 import lazy_loader
 
 from matchlab._core.libraries import explained
+from matchlab.rendering.failed_cells import watch_for_failures
 
 __version__ = version("matchlab")
+
+watch_for_failures()  # in a notebook, so that `code_so_far` can leave out the cells that failed
 
 # The names are listed in __init__.pyi. Each loads its module on first use, so importing is quick.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -64,6 +64,7 @@ def test_rounded_class_ids_are_refused(tmp_path):
         ml.load("apply_rate", tmp_path / "saved.csv")
 
 
+@pytest.mark.real_data
 def test_the_fourteen_real_rows_load_exactly():
     if not (path := data_folder() / "apply_rate_rows.csv").exists():
         pytest.skip("needs the real rows")

@@ -178,6 +178,7 @@ def test_a_simulated_table_has_the_real_columns_and_never_loads_as_real(name, tm
     pd.testing.assert_frame_equal(loaded, table, check_dtype=False)
 
 
+@pytest.mark.real_data
 @pytest.mark.parametrize("name", sources())
 def test_the_real_table_is_recognised_after_a_spreadsheet_saves_it(name, tmp_path):
     source = sources()[name]
@@ -190,6 +191,7 @@ def test_the_real_table_is_recognised_after_a_spreadsheet_saves_it(name, tmp_pat
     pd.testing.assert_frame_equal(saved, real)
 
 
+@pytest.mark.real_data
 def test_the_kaggle_form_of_speed_dating_loads_the_same():
     kaggle = locations.data_folder() / "speed_dating_kaggle_form.csv"
     if not kaggle.exists():

@@ -343,7 +343,7 @@ def code_after(*cells):
 
 
 def test_the_code_so_far_leads_to_the_same_results():
-    start = "from matchlab.rendering.failed_cells import watch_for_failures as watch; watch()"
+    start = "import matchlab"
     cells = ["depth = 1", "depth = 9", "oops(", "depth = 1", "n = 0", "n += 1", "n += 1"]
     cells += [
         "missing",

@@ -8,9 +8,16 @@ __all__ = ['as_pandas']
 # %% ../../nbs/api/core/foreign.ipynb #648ad262
 from typing import Any
 
+import pandas as pd
+
 # %% ../../nbs/api/core/foreign.ipynb #a777d547
 def as_pandas(value: Any) -> Any:
     """A Polars table or column as a pandas one. Anything else comes back as it is."""
     if type(value).__module__.partition(".")[0] != "polars":
         return value
-    return (value.collect() if hasattr(value, "collect") else value).to_pandas()
+    value = value.collect() if hasattr(value, "collect") else value
+    if hasattr(value, "get_columns"):
+        return pd.DataFrame({column.name: as_pandas(column) for column in value.get_columns()})
+    if value.dtype.is_integer() and value.null_count() and (value.abs() >= 2**53).any():
+        return pd.Series(pd.array(value.to_list()), name=value.name)  # floats would round long ids
+    return value.to_pandas()

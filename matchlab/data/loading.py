@@ -155,7 +155,7 @@ def load(
         file = fetch(source) if path is None else Path(path).expanduser()
     except DataUnavailableError:
         if simulate_if_missing:
-            return simulate(name)
+            return simulate(name, scale=float(os.environ.get("MATCHLAB_SCALE") or 1))
         raise
     if file.is_dir():
         copies = [file / name for name in [source.file, *source.aliases]]
