@@ -74,6 +74,7 @@ class DateSplit(BaseCrossValidator):  # type: ignore[misc]
             )
         if dates.isna().any():
             raise ValueError(f"{dates.isna().sum()} rows have no date. Drop or fill them first.")
-        if pd.api.types.is_numeric_dtype(dates):
+        times = as_times(dates)
+        if pd.api.types.is_numeric_dtype(dates) and times.min().year == 1970:  # a bare count
             raise ValueError("The dates are plain numbers. Convert them with `pd.to_datetime`.")
-        return as_times(dates)
+        return times

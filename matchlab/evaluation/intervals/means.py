@@ -153,17 +153,23 @@ def mean_interval(
     share = grouped_share(np.bincount(codes, numbers), np.bincount(codes))
     return share if vector.dtype == bool else _mind_the_sign(share, numbers, (0, 1))
 
-# %% ../../../nbs/api/evaluation/intervals/means.ipynb #f4761d46
-def total_interval(values: Any, **options: Any) -> Interval:
+# %% ../../../nbs/api/evaluation/intervals/means.ipynb #b608ef70
+def total_interval(values: Any, *, groups: Any = None, **options: Any) -> Interval:
     """The sum, such as a profit, with a 95% interval.
 
     Args:
         values: a number for each row.
-        options: those of `mean_interval`, such as `groups`.
+        groups: each row's unit. Another sample then has as many units, with other numbers of rows.
+        options: the others of `mean_interval`.
 
     Example:
         >>> ml.total_interval([12.5, -2, -2, 20, -2]).estimate
         26.5
     """
+    values, groups = line_up(values=values, groups=groups)
+    numbers = as_numbers(values, "values")
+    if groups is not None:
+        order = np.argsort(numbers)  # the rows' own order must not matter
+        values = np.bincount(group_codes(groups, len(numbers))[order], numbers[order])
     mean, n = mean_interval(values, **options), len(values)
-    return Interval(math.fsum(as_numbers(values, "values")), mean.low * n, mean.high * n)
+    return Interval(math.fsum(numbers), mean.low * n, mean.high * n)
