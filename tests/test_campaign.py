@@ -136,3 +136,12 @@ def test_rows_are_matched_by_index_and_any_label_can_mark_a_responder():
         ml.Campaign(1, pos_label="gave").fit(table, answer.sort_values(), money[::-1]).plan(table)
     )
     pd.testing.assert_frame_equal(plan, expected)
+
+
+def test_a_category_of_many_small_levels_is_learnt():
+    rng = np.random.default_rng(0)
+    region = np.repeat(np.arange(40), 60)
+    chance = np.where(region % 2, 0.4, 0.05)
+    table, gave = pd.DataFrame({"area": [f"area {n}" for n in region]}), rng.random(2400) < chance
+    plan = ml.Campaign(1).fit(table, gave, 10 * gave).plan(table)
+    assert (plan.probability - chance).abs().mean() < 0.07

@@ -25,7 +25,6 @@ COLUMNS = {
     "groups": pd.Timestamp("2024-01-01") + pd.to_timedelta(SCORE.rank() // 2 % 6, "D"),
 }
 OTHERS = {"cost": 2, "models": {"bayes": GaussianNB()}, "n_permutations": 0, "progress": False}
-HOMES = ("evaluation", "plots.scores", "plots.campaigns", "plots.calibration")
 
 
 def date_split(X, groups):
@@ -33,11 +32,13 @@ def date_split(X, groups):
 
 
 def takes(helper, known):
-    signature = inspect.signature(ml.mean_interval if helper is ml.total_interval else helper)
+    signature = inspect.signature(helper)
     return {name: known[name] for name in signature.parameters if name in known}
 
 
-PUBLIC = [getattr(ml, name) for name, home in ml._HOMES.items() if home.startswith(HOMES)]
+HOMES = ("evaluation", "recommending.lists", "plots.curves", "plots.gains", "plots.reliability")
+PUBLIC = [getattr(ml, name) for name in ml.__all__]
+PUBLIC = [thing for thing in PUBLIC if thing.__module__.removeprefix("matchlab.").startswith(HOMES)]
 HELPERS = [helper for helper in [*PUBLIC, date_split] if len(takes(helper, COLUMNS)) > 1]
 
 
@@ -54,7 +55,7 @@ def test_no_helper_is_left_out_of_the_walk():
         *["Interval", "interval_table", "plot_intervals", "plot_thresholds", "DateSplit"],
         *["auc_power", "correct_prior", "adjust_mailing_rate"],
         *["compare_lists", "compare_recommenders", "score_lists"],
-        *["forward_splits", "random_pair_split"],
+        *["forward_splits", "random_pair_split", "Comparison", "ListComparison", "MeanError"],
     }
 
 

@@ -33,8 +33,8 @@ USES = {
     "skill_intervals": lambda t: ml.skill_intervals(t["y"], t["a"] > 0),
     "total_interval": lambda t: ml.total_interval(t["a"]),
     "profit_curve": lambda t: ml.profit_curve(t["y"], t["a"], revenue=t["b"], cost=1),
-    "correct_prior": lambda t: list(
-        ml.correct_prior(t["a"].abs() / 9, sample_rate=0.5, population_rate=0.1)
+    "correct_prior": lambda t: ml.correct_prior(
+        t["a"].abs() / 8, sample_rate=0.5, population_rate=0.1
     ),
     "compare_models": compared,
     "DateSplit": lambda t: list(ml.DateSplit("day").split(t)),

@@ -185,6 +185,7 @@ def test_a_rerun_keeps_other_studies_and_edited_files(write_study):
 
 
 def test_simulated_data_is_named_and_a_relative_folder_reaches_the_kernel(write_study, monkeypatch):
+    Path("data").mkdir()
     monkeypatch.setenv("MATCHLAB_DATA", "data")
     write_study("a", "ml.provenance(ml.load('speed_dating', simulate_if_missing=True))")
     assert reproduce("a", "--out", "out").exit_code == 0

@@ -8,14 +8,9 @@ from matchlab.course.catalogue import STUDIES
 from matchlab.course.reproducing import reproduce_studies
 
 SECTIONS = ["Introduction", "Analysis", "Results", "Conclusion"]
-# Each study's simulated data is shrunk about as far as its planted effects can still be found.
-SCALES = {
-    "speed_dating": 0.5,
-    "charity": 0.5,
-    "shark_tank": 1,
-    "dating_graph": 0.5,
-    "apply_rate": 0.25,
-}
+# The simulated data is shrunk where the planted effects can still be found, or, for the apply
+# rate, are checked by the other test, which simulates the log at full size.
+SCALES = {"speed_dating": 0.5, "apply_rate": 0.1}
 each_study = pytest.mark.parametrize(
     "study", sorted(STUDIES, key=lambda study: -study.minutes), ids=lambda study: study.name
 )
@@ -56,6 +51,6 @@ def test_study_agrees_with_its_stored_results(study, tmp_path, monkeypatch):
 
 @each_study
 def test_study_runs_on_simulated_data(study, tmp_path, monkeypatch, no_model):
-    monkeypatch.setenv("MATCHLAB_SCALE", str(SCALES[study.name]))
+    monkeypatch.setenv("MATCHLAB_SCALE", str(SCALES.get(study.name, 1)))
     _, fresh = claims_of_a_run(study, tmp_path, monkeypatch)
     assert {claim.source for claim in fresh.values()} == {"simulated"}

@@ -241,4 +241,4 @@ class Campaign(BaseEstimator):  # type: ignore[misc]
         self.copies_, self.slips_ = int((~keep).sum()), int((capped < gifts).sum())
         self._typed.table = X.iloc[:0].copy()
         self._figures = [name for name in X.columns if holds_figures(X[name])]
-        return _settled(X, self._figures), gave, capped, mailings.units(X, ids)
+        return _settled(X, self._figures), gave, capped, mailings.units(X, ids, gave)

@@ -102,12 +102,11 @@ def originals(table: pd.DataFrame, responded: Flags, gifts: Floats) -> Flags:
     return keep
 
 # %% ../../nbs/api/models/mailings.ipynb #c0c90b6f
-def units(table: pd.DataFrame, ids: pd.DataFrame) -> Integers:
+def units(table: pd.DataFrame, ids: pd.DataFrame, responded: Flags) -> Integers:
     """A number for each row, the same for rows that must share a fold."""
-    people = [column for _, column in ids.items() if not column.is_unique]
-    codes: Any = (
-        pd.factorize(max(people, key=pd.Series.nunique))[0] + 1 if people else row_codes(table)
-    )
-    sizes = np.bincount(codes)[codes]
-    large = sizes > min(5 * ROWS_PER_ID, len(codes) / ROWS_PER_ID)
-    return pd.factorize(np.where(large, -1 - np.arange(len(codes)), codes))[0]
+    each = np.arange(len(table))
+    if people := [column for _, column in ids.items() if not column.is_unique]:
+        codes: Any = pd.factorize(max(people, key=pd.Series.nunique))[0] + 1
+    elif np.isin((codes := row_codes(table))[responded], codes[~responded]).mean() > BY_CHANCE:
+        return each
+    return pd.factorize(np.where(np.bincount(codes)[codes] > ROWS_PER_ID, -1 - each, codes))[0]
