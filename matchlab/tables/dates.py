@@ -5,13 +5,12 @@
 # %% auto #0
 __all__ = ['DOUBTFUL_YEARS', 'date_parts', 'with_century', 'are_dates', 'unclear_date', 'date_values']
 
-# %% ../../nbs/api/tables/dates.ipynb #5e7ee863
+# %% ../../nbs/api/tables/dates.ipynb #ddaf8d10
 import re
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from .._core.inputs import Flags
