@@ -33,11 +33,6 @@ def campaign(share, folder):
     return lambda: ml.Campaign(cost=2).fit(X, people.donr, people.damt).plan(X)
 
 
-def reading(share, folder):
-    ml.simulate("apply_rate", scale=share).to_csv(path := folder / "log.csv", index=False)
-    return lambda: ml.read_table(path)
-
-
 def matchmaker(share, folder):
     messages = ml.simulate("messages", scale=10 * share)
     return lambda: ml.Matchmaker().fit(messages).recommend(10)
@@ -47,7 +42,6 @@ CASES = {  # what is measured, and the most seconds and GiB allowed at full size
     audit_long: ("`audit`, 1.2M rows by 10 columns", 60, 2),
     audit_wide: ("`audit`, 10,000 rows by 200 columns", 30, None),
     campaign: ("`Campaign`, 120,000 rows", None, None),
-    reading: ("`read_table`, 1.2M rows of CSV", None, None),
     matchmaker: ("`Matchmaker`, 19,000 users and 600,000 messages", None, 2),
 }
 
@@ -73,5 +67,5 @@ def growth():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         make = next(case for case in CASES if case.__name__ == sys.argv[1])
-        [getattr(ml, name) for name in ["audit", "Campaign", "read_table", "Matchmaker"]]
+        [getattr(ml, name) for name in ["audit", "Campaign", "Matchmaker"]]
         print(timed(make(float(sys.argv[2]), Path(scratch)), 1)[0])

@@ -8,9 +8,9 @@ from matchlab.course.catalogue import STUDIES
 from matchlab.course.reproducing import reproduce_studies
 
 SECTIONS = ["Introduction", "Analysis", "Results", "Conclusion"]
-# The simulated data is shrunk where the planted effects can still be found, or, for the apply
-# rate, are checked by the other test, which simulates the log at full size.
-SCALES = {"speed_dating": 0.5, "apply_rate": 0.1}
+# The apply rate's planted effects are checked by the other test, which simulates its log at full
+# size. The other simulated tables are already as small as their studies' checks allow.
+SCALES = {"apply_rate": 0.1}
 each_study = pytest.mark.parametrize(
     "study", sorted(STUDIES, key=lambda study: -study.minutes), ids=lambda study: study.name
 )
