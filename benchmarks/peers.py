@@ -22,7 +22,7 @@ def scored_rows(n):
 
 def row(work, peer, ours, theirs, target=None):
     ratio = theirs / ours
-    goal = "" if target is None else f"{target:.3g}×, {verdict(ratio >= target)}"
+    goal = "" if target is None else f"{float(f'{target:.3g}'):,g}×, {verdict(ratio >= target)}"
     return [work, peer, f"{ours:.3f} s", f"{theirs:.3f} s", f"{ratio:.3g}×", goal]
 
 
