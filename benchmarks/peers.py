@@ -22,8 +22,9 @@ def scored_rows(n):
 
 def row(work, peer, ours, theirs, target=None):
     ratio = theirs / ours
-    goal = "" if target is None else f"{float(f'{target:.3g}'):,g}×, {verdict(ratio >= target)}"
-    return [work, peer, f"{ours:.3f} s", f"{theirs:.3f} s", f"{ratio:.3g}×", goal]
+    goal = "" if target is None else f"{target:.3g}×, {verdict(ratio >= target)}"
+    rounded = float(f"{ratio:.3g}")
+    return [work, peer, f"{ours:.3f} s", f"{theirs:.3f} s", f"{rounded:,g}×", goal]
 
 
 def thresholds():
