@@ -46,6 +46,7 @@ from .plots.bars import plot_missing as plot_missing
 from .plots.curves import plot_intervals as plot_intervals
 from .plots.curves import plot_roc as plot_roc
 from .plots.curves import plot_thresholds as plot_thresholds
+from .plots.folds import plot_split as plot_split
 from .plots.gains import plot_gain as plot_gain
 from .plots.gains import plot_lift as plot_lift
 from .plots.gains import plot_profit as plot_profit

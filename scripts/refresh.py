@@ -26,6 +26,11 @@ def lost_results(stored: Any, fresh: Any) -> list[str]:
     return [claim for claim in old if old[claim] in real and new.get(claim, "real") not in real]
 
 
+def shows_raw_rows(cell: Any) -> bool:
+    """Whether a cell shows other people's data, which the repository may not hold."""
+    return cell.cell_type == "code" and "#| raw_rows" in cell.source
+
+
 def refresh(path: Path) -> str | None:
     """Store a notebook's fresh outputs, or return the reason for keeping the old ones."""
     before, stored = path.read_bytes(), read_notebook(path)
@@ -38,6 +43,8 @@ def refresh(path: Path) -> str | None:
     if path.read_bytes() != before:
         return "it was edited during the run."
     fresh.metadata = stored.metadata
+    for cell in filter(shows_raw_rows, fresh.cells):
+        cell.outputs = []
     write_atomically(path, notebook_text(fresh))
     return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from matchlab.claims.ledger import Claim, collect_claims, format_figure, format_honest
+from matchlab.claims.ledger import Claim, collect_claims, shown_figures
 from matchlab.course.catalogue import STUDIES, Study
 from matchlab.rendering.kernels import read_notebook
 
@@ -19,12 +19,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _cells(claim: Claim) -> list[str]:
-    figures = [
-        format_figure(claim.reported),
-        format_figure(claim.reproduced),
-        format_honest(claim),
-        format_figure(claim.baseline),
-    ]
+    *figures, _ = shown_figures(claim).values()
     return [claim.description, *figures, claim.verdict, claim.source]
 
 
@@ -81,8 +76,10 @@ def headline_table() -> str:
                 f"**{study.title}.** {study.question} {links}",
                 study.lesson,
                 claim.description,
-                format_figure(claim.reported),
-                format_honest(claim) if claim.source == "real" else "needs the report's data",
+                shown_figures(claim)["reported"],
+                shown_figures(claim)["honest"]
+                if claim.source == "real"
+                else "needs the report's data",
                 claim.verdict,
             ]
         )

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['positions', 'ledger_table', 'write_overview']
 
-# %% ../../nbs/api/course/overview.ipynb #82ef75ee
+# %% ../../nbs/api/course/overview.ipynb #59e065d0
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from .._core.files import OutputFolder
-from ..claims.ledger import Claim, claims_table, format_figure, format_honest
+from ..claims.ledger import Claim, claims_table, shown_figures
 from .catalogue import STUDIES
 from .records import Run, read_run
 from ..rendering.templates import render
@@ -42,7 +42,7 @@ def ledger_table(runs: Sequence[Run]) -> pd.DataFrame:
     statuses = ["old" if run.problem else "current" for _, run in rows]
     return claims_table(claim for claim, _ in rows).assign(status=statuses)
 
-# %% ../../nbs/api/course/overview.ipynb #b3b0a46d
+# %% ../../nbs/api/course/overview.ipynb #7cad2a1d
 def write_overview(out: Path) -> list[Path]:
     """Write the ledger and the index under `out`, and return their paths."""
     runs = {study: run for study in STUDIES if (run := read_run(out, study.name))}
@@ -56,8 +56,7 @@ def write_overview(out: Path) -> list[Path]:
         simulated=[study.title for study in runs if study.name in simulated],
         old=[study.title for study, run in runs.items() if run.last_good],
         ledger=ledger.name,
-        figure=format_figure,
-        honest=format_honest,
+        shown_figures=shown_figures,
         positions=positions,
     )
     written = [ledger, folder.write("index.html", page)]
