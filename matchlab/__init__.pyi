@@ -6,6 +6,8 @@ from .auditing.sound_split import SoundSplit as SoundSplit
 from .claims.ledger import Ledger as Ledger
 from .claims.provenance import provenance as provenance
 from .claims.provenance import stand_in_source as stand_in_source
+from .course.appendix import standalone_code as standalone_code
+from .course.sharing import run_shared_cells as run_shared_cells
 from .data.fetching import DataUnavailableError as DataUnavailableError
 from .data.loading import load as load
 from .data.loading import simulate as simulate
