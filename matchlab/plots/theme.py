@@ -6,7 +6,7 @@
 __all__ = ['BLUE', 'ORANGE', 'GREEN', 'RED', 'PURPLE', 'GREY', 'stamp_simulated', 'use_theme', 'axes_or_new', 'draw_baseline',
            'name_rows', 'draw_legend']
 
-# %% ../../nbs/api/plots/theme.ipynb #2ffd1156
+# %% ../../nbs/api/plots/theme.ipynb #d4e9e8aa
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -16,6 +16,8 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+
+from .descriptions import describe_shown_figures
 
 # %% ../../nbs/api/plots/theme.ipynb #4da16a94
 # From seaborn's colour-blind palette, with a darker grey.
@@ -27,9 +29,9 @@ def stamp_simulated(figure: Figure) -> None:
     """Mark a figure as drawn from simulated data."""
     figure.text(1, 1, "SIMULATED DATA", ha="right", va="bottom", color=RED, weight="bold", size=9)
 
-# %% ../../nbs/api/plots/theme.ipynb #252afe1c
+# %% ../../nbs/api/plots/theme.ipynb #f6bdc1c0
 def use_theme(source: str = "real") -> None:
-    """Give all later figures one colour-blind safe look.
+    """Give all later figures one colour-blind safe look, and alt text in a notebook.
 
     Args:
         source: Where the data came from. If it is "simulated", each figure says so.
@@ -41,6 +43,7 @@ def use_theme(source: str = "real") -> None:
         ['SIMULATED DATA']
         >>> ml.use_theme()
     """
+    describe_shown_figures()
     sns.set_theme(
         style="whitegrid",
         palette="colorblind",

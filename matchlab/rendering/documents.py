@@ -39,7 +39,16 @@ def _picture_of(figure: Any) -> bytes:
     figure.savefig(content := io.BytesIO(), format="png", dpi=200, bbox_inches="tight")
     return content.getvalue()
 
-# %% ../../nbs/api/rendering/documents.ipynb #a36a832f
+# %% ../../nbs/api/rendering/documents.ipynb #0ba51fd1
+def _alt_text(figure: Any, caption: str | None) -> str:
+    if isinstance(figure, bytes):
+        return caption or ""
+    from matchlab.plots.descriptions import describe_figure  # it loads matplotlib
+
+    parts = [caption, describe_figure(getattr(figure, "figure", figure))]
+    return "\n".join(filter(None, parts))
+
+# %% ../../nbs/api/rendering/documents.ipynb #0dbe472e
 class Document:
     """A PDF that is built a piece at a time. It needs no LaTeX.
 
@@ -90,7 +99,8 @@ class Document:
             figure: A matplotlib Figure or Axes, or the bytes of a PNG, JPEG or SVG picture.
             caption: With one, the figure is numbered.
         """
-        picture = element("img", src=data_address(_picture_of(figure)), alt=caption or "")
+        address = data_address(_picture_of(figure))
+        picture = element("img", src=address, alt=_alt_text(figure, caption))
         self.add(element("div", picture, kind="picture"), caption)
 
     def code(self, code: str, language: str = "python") -> None:

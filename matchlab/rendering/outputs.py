@@ -58,15 +58,17 @@ def _html(source: str, pictures: Pictures) -> Tag:
         text.replace_with(*parts, whole[done:])
     return tree
 
-# %% ../../nbs/api/rendering/outputs.ipynb #ea4e67cb
+# %% ../../nbs/api/rendering/outputs.ipynb #3903ce3a
 def _image(output: Any, kind: str) -> Tag:
     try:
         address = data_address(stored_picture(kind, output.data[kind]))
     except ValueError as error:
         return element("p", placeholder("a picture", str(error)))
-    width = output.get("metadata", {}).get(kind, {}).get("width")
+    metadata = output.get("metadata", {})
+    width = metadata.get(kind, {}).get("width")
+    alt = str(metadata.get(kind, {}).get("alt") or metadata.get("alt") or "")
     style = f"width:{width}px" if isinstance(width, int | float) else ""
-    return element("div", element("img", src=address, alt="", style=style), kind="picture")
+    return element("div", element("img", src=address, alt=alt, style=style), kind="picture")
 
 # %% ../../nbs/api/rendering/outputs.ipynb #7c0ae319
 _IMAGES = ["image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp"]
