@@ -35,11 +35,12 @@ class Study:
         """The study's notebooks, in reading order."""
         return sorted(project_file(f"nbs/studies/{self.name}").glob("[12]_*.ipynb"))
 
-# %% ../../nbs/api/course/catalogue.ipynb #979c2a8c
+# %% ../../nbs/api/course/catalogue.ipynb #33ed8f39
 def read_study(folder: Path) -> Study:
     """The study in a folder."""
     facts = tomllib.loads((folder / "study.toml").read_text(encoding="utf-8"))
-    return Study(folder.name, **facts | {key: tuple(facts[key]) for key in ["data", "headline"]})
+    facts.update(data=tuple(facts["data"]), headline=tuple(facts["headline"]))
+    return Study(folder.name, **facts)
 
 
 STUDIES = sorted(
