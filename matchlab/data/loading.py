@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['MAX_SCALE', 'simulate', 'load']
 
-# %% ../../nbs/api/data/loading.ipynb #91e785b7
+# %% ../../nbs/api/data/loading.ipynb #2c3e6f14
 import os
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -17,29 +18,9 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from .._core.columns import respell
 from .._core.libraries import require
 from .fetching import DataUnavailableError, fetch
-from .simulators.apply_rate import simulate_apply_rate
-from .simulators.charity import simulate_charity
-from .simulators.clicks import simulate_clicks
-from .simulators.messages import simulate_messages
-from matchlab.data.simulators.shark_tank import (
-    simulate_pitches,
-    simulate_training_pitches,
-    simulate_us_pitches,
-)
-from .simulators.speed_dating import simulate_speed_dating
 from .sources import Source, find_source, has_pinned_values
 
-# %% ../../nbs/api/data/loading.ipynb #0db131d8
-_SIMULATORS = {
-    "speed_dating": simulate_speed_dating,
-    "charity": simulate_charity,
-    "shark_tank": simulate_pitches,
-    "shark_tank_train": simulate_training_pitches,
-    "shark_tank_us": simulate_us_pitches,
-    "messages": simulate_messages,
-    "apply_rate": simulate_apply_rate,
-    "clicks": simulate_clicks,
-}
+# %% ../../nbs/api/data/loading.ipynb #32b97695
 MAX_SCALE = 100  # more is likelier a count of rows than a multiple, and would fill the memory
 
 
@@ -62,7 +43,8 @@ def simulate(name: str, *, scale: float = 1.0, random_state: int | None = 0) -> 
     source = find_source(name)
     if not 0 < scale <= MAX_SCALE:
         raise ValueError(f"`scale` must be above 0 and at most {MAX_SCALE}, not {scale}.")
-    table = _SIMULATORS[source.name](scale, np.random.default_rng(random_state))
+    simulator = resolve_name(f"matchlab.data.simulators.{source.simulator}")
+    table: pd.DataFrame = simulator(scale, np.random.default_rng(random_state))
     table = table[[column for column in source.columns if column in table]]
     table.attrs = {"name": source.name, "source": "simulated"}
     return table

@@ -19,7 +19,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from .._core.columns import name_key
 from .locations import project_file
 
-# %% ../../nbs/api/data/sources.ipynb #f5fcafc7
+# %% ../../nbs/api/data/sources.ipynb #69bf2a6c
 @dataclass(frozen=True)
 class Source:
     """The pin of one data set."""
@@ -32,6 +32,7 @@ class Source:
     terms: str
     columns: list[str]
     fingerprint: str = ""
+    simulator: str = ""
     encoding: str = "utf-8"
     has_header: bool = True
     optional: list[str] = field(default_factory=list)
