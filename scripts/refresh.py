@@ -3,6 +3,8 @@
 Arguments choose the notebooks whose paths contain them; `--tables` reruns none.
 """
 
+import hashlib
+import json
 import re
 import sys
 import tempfile
@@ -14,6 +16,7 @@ from result_tables import headline_table, results_page
 
 from matchlab._core.files import write_atomically
 from matchlab.claims.ledger import collect_claims
+from matchlab.rendering.directives import directives_of
 from matchlab.rendering.kernels import notebook_text, read_notebook, run_notebook
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -28,7 +31,13 @@ def lost_results(stored: Any, fresh: Any) -> list[str]:
 
 def shows_raw_rows(cell: Any) -> bool:
     """Whether a cell shows other people's data, which the repository may not hold."""
-    return cell.cell_type == "code" and "#| raw_rows" in cell.source
+    return cell.cell_type == "code" and "raw_rows" in directives_of(cell.source)
+
+
+def code_digest(notebook: Any) -> str:
+    """A digest of a study's code. It is stored with the outputs, to tell when they are stale."""
+    lines = [cell.source.split() for cell in notebook.cells if cell.cell_type == "code"]
+    return hashlib.sha256(json.dumps(lines).encode()).hexdigest()[:16]
 
 
 def refresh(path: Path) -> str | None:
@@ -43,6 +52,8 @@ def refresh(path: Path) -> str | None:
     if path.read_bytes() != before:
         return "it was edited during the run."
     fresh.metadata = stored.metadata
+    if path.parent.parent.name == "studies":
+        fresh.metadata["matchlab"] = {"ran": code_digest(stored)}
     for cell in filter(shows_raw_rows, fresh.cells):
         cell.outputs = []
     write_atomically(path, notebook_text(fresh))

@@ -1,11 +1,21 @@
-"""Each study gives its stored results on its data, and also runs with no data at all."""
+"""Each study gives its stored results on its data, and also runs with no data at all.
+
+Both runs go on to try each exercise with no answer, with its mistakes and with its solution.
+"""
+
+import re
 
 import pypdf
 import pytest
+from nbformat.v4 import new_code_cell
+from refresh import shows_raw_rows
 from result_tables import drifted, stored_claims
 
+from matchlab.course import reproducing
 from matchlab.course.catalogue import STUDIES
 from matchlab.course.reproducing import reproduce_studies
+from matchlab.exercises.parts import exercises_in
+from matchlab.rendering.kernels import read_notebook
 
 SECTIONS = ["Introduction", "Analysis", "Results", "Conclusion"]
 # The apply rate's planted effects are checked by the other test, which simulates its log at full
@@ -16,9 +26,43 @@ each_study = pytest.mark.parametrize(
 )
 
 
+def with_exercises_tried(path):
+    notebook = read_notebook(path)
+    for exercise in exercises_in(notebook):
+        solution, *mistakes = exercise.attempts
+        for outcome, code in [
+            ("blank", ""),
+            *(("wrong", x) for x in mistakes),
+            ("right", solution),
+        ]:
+            judged = f"_said = {exercise.check.source}\nassert _said.outcome == {outcome!r}, _said"
+            foreseen = "assert 'could not use' not in _said.message, _said"
+            lines = ["#| hide", exercise.answer.source, code, judged, foreseen]
+            notebook.cells.append(new_code_cell("\n".join(lines)))
+    return notebook
+
+
+def words_shown(cell):
+    """Figures move a little from one machine to the next, and may reorder a table. Words do not."""
+    texts = [o.get("text") or o.get("data", {}).get("text/plain", "") for o in cell.outputs]
+    return set(re.findall(r"[A-Za-z]{2,}", re.sub(r"0x\w+", "", " ".join(texts))))
+
+
+def stale_cells(stored, fresh):
+    """The words that only one of the stored and the fresh outputs shows, by the cell's number."""
+    pairs = enumerate(zip(stored.cells, fresh.cells, strict=False), start=1)
+    return {
+        number: words
+        for number, (old, new) in pairs
+        if old.cell_type == "code" and not shows_raw_rows(old)
+        if (words := words_shown(old) ^ words_shown(new))
+    }
+
+
 def claims_of_a_run(study, out, monkeypatch):
     """Run a study on one core, as the command does, and check what it wrote."""
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    monkeypatch.setattr(reproducing, "read_notebook", with_exercises_tried)
     (run,) = reproduce_studies([study], out)
     assert run.failure is None, str(run.failure)
     fresh = {claim.claim: claim for claim in run.claims}
@@ -47,6 +91,12 @@ def test_study_agrees_with_its_stored_results(study, tmp_path, monkeypatch):
         and (fields := drifted(stored[key], claim))
     }
     assert not drift
+
+    if {key: fresh[key].source for key in fresh} == {key: stored[key].source for key in stored}:
+        for path in study.notebooks:
+            (rerun,) = (tmp_path / study.name).glob(f"{path.stem}*.ipynb")
+            stale = stale_cells(read_notebook(path), read_notebook(rerun))
+            assert not stale, f"{path.name} has stale outputs: run `make refresh`"
 
 
 @each_study
