@@ -4,7 +4,7 @@ UV := $(if $(shell command -v uv),uv,.uv/bin/uv)
 GET_UV := $(filter .uv/%,$(UV))
 RUN := $(UV) run --frozen
 
-.PHONY: reproduce test test-helpers lint lab sync refresh bench docs check-install
+.PHONY: reproduce test test-helpers lint lab study sync refresh bench docs check-install
 
 reproduce: $(GET_UV) ## Run the studies (or STUDY=name) and write reports/
 	$(RUN) matchlab reproduce $(STUDY)
@@ -23,14 +23,18 @@ lint: $(GET_UV) ## Check style, types and that the package matches the notebooks
 	$(RUN) mypy
 	$(RUN) pytest -q tests/test_export.py
 
-# The data folder is resolved here, because each kernel starts in its own notebook's folder.
 lab: $(GET_UV) ## Open JupyterLab
-	folder="$$($(RUN) python -c 'from matchlab.data.locations import *; print(data_folder())')" && \
-	MATCHLAB_DATA="$$folder" $(RUN) jupyter lab nbs
+	$(RUN) matchlab lab nbs
+
+study: $(GET_UV) ## Start a study: NAME=churn TABLE=file.csv TARGET=column URL=https://...
+	$(RUN) python scripts/new_study.py "$(NAME)" "$(TABLE)" --target "$(TARGET)" --url "$(URL)" \
+	--positive "$(POSITIVE)"
+	$(MAKE) refresh ONLY=$(NAME)
 
 sync: $(GET_UV) ## Format, export the package from the notebooks, and clean them
 	$(RUN) ruff check --select I --fix --quiet
 	$(RUN) ruff format
+	$(RUN) python scripts/fold_cells.py
 	$(RUN) nbdev-export
 	$(RUN) nbdev-clean
 

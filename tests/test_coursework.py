@@ -1,6 +1,5 @@
-"""Copying a study to work on, and rendering a notebook to hand in."""
+"""Rendering a notebook to hand in."""
 
-import ast
 import base64
 import io
 from pathlib import Path
@@ -13,8 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 from typer.testing import CliRunner
 
 from matchlab.cli import app
-from matchlab.course.catalogue import STUDIES
-from matchlab.rendering.kernels import notebook_text, read_notebook
+from matchlab.rendering.kernels import notebook_text
 
 
 @pytest.fixture(autouse=True)
@@ -24,25 +22,6 @@ def elsewhere(tmp_path, monkeypatch):
 
 def matchlab(*arguments):
     return CliRunner().invoke(app, arguments)
-
-
-@pytest.mark.parametrize("name", [*(study.name for study in STUDIES), "your_own_data"])
-def test_a_copy_has_no_directives_assertions_or_dead_links(name):
-    assert matchlab("copy", name).exit_code == 0
-    cells = [cell for path in Path(name).iterdir() for cell in read_notebook(path).cells]
-    code = [cell for cell in cells if cell.cell_type == "code"]
-    assert len(code) > 5 and not any("#|" in cell.source or cell.outputs for cell in code)
-    nodes = (node for cell in code for node in ast.walk(ast.parse(cell.source)))
-    assert not any(isinstance(node, ast.Assert) for node in nodes)
-    assert not any("](../" in cell.source for cell in cells)
-
-
-def test_a_copy_never_overwrites_and_writes_all_or_nothing():
-    Path("mine").mkdir()
-    Path("mine/2_improve.ipynb").write_text("my work")
-    result = matchlab("copy", "charity", "mine")
-    assert result.exit_code == 2 and "already exists" in result.output
-    assert [path.read_text() for path in Path("mine").iterdir()] == ["my work"]
 
 
 @pytest.fixture

@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['app']
 
-# %% ../../nbs/api/cli/index.ipynb #51e73531
+# %% ../../nbs/api/cli/index.ipynb #551fb295
 import typer
 
 from .audit_command import audit_command
-from .coursework_commands import copy_command, render_command
+from .coursework_commands import assign_command, copy_command, render_command
 from .data_commands import data_app
+from .lab_command import lab_command
 from .reproduce_command import reproduce_command
 
-# %% ../../nbs/api/cli/index.ipynb #90d70dbe
+# %% ../../nbs/api/cli/index.ipynb #6987fb8e
 app = typer.Typer(
     help="Rerun five course reports, check their claims, and check your own.",
     no_args_is_help=True,
@@ -23,5 +24,7 @@ app = typer.Typer(
 app.command("reproduce")(reproduce_command)
 app.command("audit")(audit_command)
 app.command("copy")(copy_command)
+app.command("lab")(lab_command)
 app.command("render")(render_command)
+app.command("assign")(assign_command)
 app.add_typer(data_app, name="data")

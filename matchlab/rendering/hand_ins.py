@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['render_notebook']
 
-# %% ../../nbs/api/rendering/hand_ins.ipynb #aa6f8440
+# %% ../../nbs/api/rendering/hand_ins.ipynb #6912c262
 import warnings
 from pathlib import Path
 from typing import Any, Literal
@@ -21,6 +21,7 @@ from .documents import Document
 from .kernels import language_of, read_notebook, run_notebook
 from .pages import html_page
 from .placeholders import element
+from .scaffolding import without_scaffolding
 
 # %% ../../nbs/api/rendering/hand_ins.ipynb #fa02ada7
 def _open(path: Path, run: bool) -> Any:
@@ -44,7 +45,7 @@ def _drop_repeat(tree: Tag, title: str) -> None:
     if heading and title == title_of(tree) and tree.text.lstrip().startswith(heading.text.strip()):
         heading.extract()
 
-# %% ../../nbs/api/rendering/hand_ins.ipynb #5b629eb4
+# %% ../../nbs/api/rendering/hand_ins.ipynb #6483ad1b
 def render_notebook(
     path: Path,
     out: Path,
@@ -56,7 +57,8 @@ def render_notebook(
 ) -> Path:
     """Write a notebook to `out`, a new `.html` or `.pdf` file. The title defaults to its own.
 
-    Whatever cannot be drawn leaves a placeholder, and gives a warning.
+    Whatever cannot be drawn leaves a placeholder, and gives a warning. There is one too for a copy of a study
+    whose prompts or exercises are not all answered.
     """
     if out.suffix.lower() not in {".html", ".pdf"}:
         raise ValueError(f"Cannot write {out.name}. End its name with .html or .pdf.")
@@ -64,7 +66,11 @@ def render_notebook(
     require_new(out)
     if out.suffix.lower() == ".pdf":
         require("typst", "A PDF")
-    notebook = _open(path, run)
+    notebook, unanswered = without_scaffolding(_open(path, run))
+    if unanswered:
+        warnings.warn(
+            "\n  ".join(["These have no answer yet, and are left out:", *unanswered]), stacklevel=2
+        )
     tree = notebook_tree(notebook, path.parent, show_code=code == "shown")
     title = title or title_of(tree) or path.stem
     _drop_repeat(tree, title)
