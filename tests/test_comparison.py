@@ -11,7 +11,8 @@ from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
+from sklearn.svm import SVC
 
 import matchlab as ml
 from matchlab.evaluation.permutations import permutation_p_values
@@ -116,6 +117,37 @@ def test_dates_as_groups_reach_the_splitter(form):
         found = compare({"model": GaussianNB()}, data, y, cv=cv, groups=groups)
         np.testing.assert_allclose(found.folds.model, expected)
         assert found.table.p_value["model"] == 0.05
+
+
+@pytest.mark.parametrize(
+    "form", [pd.Series, lambda days: days.strftime("%Y%m%d").astype(int)], ids=["dates", "digits"]
+)
+def test_the_models_do_not_get_the_column_that_a_date_split_names(form):
+    (table, y), days = signal(300), pd.date_range("2024-01-25", periods=300, freq="h")
+    model, cv = LogisticRegression(), ml.DateSplit(n_splits=3, test_days=2)
+    expected = cross_val_score(model, table, y, cv=cv, groups=days, scoring="roc_auc")
+    named = ml.DateSplit("day", n_splits=3, test_days=2)
+    found = compare({"model": model}, table.assign(Day=form(days)), y, cv=named, n_permutations=0)
+    np.testing.assert_allclose(found.folds.model, expected)
+
+
+def test_dates_given_as_values_stay_with_the_models():
+    (table, y), days = signal(300), pd.date_range("2024-01-25", periods=300, freq="h")
+    weekday = FunctionTransformer(lambda rows: rows.assign(day=rows.day.dt.day_of_week))
+    models, cv = (
+        {"model": make_pipeline(weekday, GaussianNB())},
+        ml.DateSplit(n_splits=3, test_days=2),
+    )
+    found = compare(models, table.assign(day=days), y, cv=cv, groups=days, n_permutations=0)
+    assert found.table.estimate["model"] > 0.7
+
+
+def test_a_kernel_worked_out_once_gives_the_shuffles_of_a_plain_refit():
+    models = {"svc": make_pipeline(StandardScaler(), SVC(kernel="poly", C=2))}
+    quick = compare(models, X, Y, cv=3, scoring="accuracy")
+    plain = compare(models, X, Y, cv=3, scoring=lambda model, X, y: model.score(X, y))
+    pd.testing.assert_frame_equal(quick.shuffles, plain.shuffles)
+    assert quick.shuffles.svc.nunique() > 5
 
 
 @pytest.mark.parametrize("n_groups", [3, 20])

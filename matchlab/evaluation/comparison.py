@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['N_FOLDS', 'N_REPEATS', 'Comparison', 'compare_models']
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #27273431
+# %% ../../nbs/api/evaluation/comparison.ipynb #bb123dec
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,16 +13,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy.sparse import issparse
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import check_scoring
+from sklearn.metrics import check_scoring, pairwise_kernels
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedGroupKFold, check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import _safe_indexing, get_tags
-from tqdm.auto import tqdm
+from sklearn.svm import SVC
+from sklearn.utils import _safe_indexing, check_array, get_tags
+from tqdm import tqdm  # as text: a notebook saves a widget stuck at 0%
 
 from .._core.columns import find_column
 from .._core.inputs import Flags, Integers, as_vector, two_classes
@@ -94,13 +97,47 @@ def _take_groups(X: Any, groups: Any) -> tuple[Any, Any]:
     column = find_column(X, groups)
     return X.drop(columns=[column]), X[column]
 
+# %% ../../nbs/api/evaluation/comparison.ipynb #0d366c6c
+def _without_dates(X: Any, whole: Any, cv: Any) -> Any:
+    if isinstance(cv, DateSplit) and cv.time is not None and isinstance(X, pd.DataFrame):
+        return X.drop(columns=[find_column(whole, cv.time)], errors="ignore")  # or gone as `groups`
+    return X
+
 # %% ../../nbs/api/evaluation/comparison.ipynb #e2108153
 def _ignores_labels(step: Any) -> bool:
     known = isinstance(step, CountVectorizer | SimpleImputer | StandardScaler)
     known = known or getattr(step, "ignores_labels", False)
     return known or (hasattr(step, "__sklearn_tags__") and not get_tags(step).requires_fit)
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #c717c539
+# %% ../../nbs/api/evaluation/comparison.ipynb #2f31d411
+_KERNEL_ROWS = 3000  # a kernel of this many rows takes 72 MB
+
+
+def _with_kernel(svc: SVC, seen: Any, unseen: Any) -> tuple[SVC, Any, Any]:
+    seen, unseen = (check_array(rows, accept_sparse="csr", dtype=float) for rows in (seen, unseen))
+    variance = seen.power(2).mean() - seen.mean() ** 2 if issparse(seen) else seen.var()
+    gammas = {"auto": 1 / seen.shape[1], "scale": 1 / (seen.shape[1] * variance or 1)}
+    settings = {"gamma": gammas.get(svc.gamma, svc.gamma), "degree": svc.degree, "coef0": svc.coef0}
+    seen, unseen = (
+        pairwise_kernels(rows, seen, svc.kernel, filter_params=True, **settings)
+        for rows in (seen, unseen)
+    )
+    return clone(svc).set_params(kernel="precomputed"), seen, unseen
+
+# %% ../../nbs/api/evaluation/comparison.ipynb #e845d7e0
+def _score_shuffles(
+    model: Any, seen: Any, unseen: Any, shuffles: list[Any], fold: Any, scoring: Any
+) -> list[float]:
+    if shuffles and score_name(scoring):
+        model = model[0] if type(model) is Pipeline and len(model) == 1 else model
+        has_kernel = type(model) is SVC and model.kernel in {"linear", "poly", "rbf", "sigmoid"}
+        if has_kernel and max(map(len, fold)) <= _KERNEL_ROWS:
+            model, seen, unseen = _with_kernel(model, seen, unseen)
+    scorer, (train, test) = check_scoring(model, scoring), fold
+    with config_context(skip_parameter_validation=True):
+        return [scorer(clone(model).fit(seen, y[train]), unseen, y[test]) for y in shuffles]
+
+# %% ../../nbs/api/evaluation/comparison.ipynb #1c74ca7c
 def _score_fold(
     model: Any, X: Any, labellings: list[Any], fold: Any, scoring: Any, rare: Flags | None
 ) -> tuple[list[float], float]:
@@ -117,8 +154,7 @@ def _score_fold(
         rows = np.r_[np.arange(len(test)), np.flatnonzero(rare[test])]
         change = scorer(fitted, _safe_indexing(unseen, rows), real[test][rows]) - score
         slope = change / (rare[test][rows].mean() - rare[test].mean())
-    by_luck = [scorer(clone(model).fit(seen, y[train]), unseen, y[test]) for y in shuffles]
-    return [score, *by_luck], slope
+    return [score, *_score_shuffles(model, seen, unseen, shuffles, fold, scoring)], slope
 
 # %% ../../nbs/api/evaluation/comparison.ipynb #6a56c039
 @dataclass(frozen=True, eq=False)
@@ -176,13 +212,14 @@ class Comparison:
     def _repr_html_(self) -> str:
         return self.table.round(3).to_html(na_rep="", border=0)
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #ba16ad52
+# %% ../../nbs/api/evaluation/comparison.ipynb #133db308
 def _with_p_values(table: pd.DataFrame, shuffles: pd.DataFrame) -> pd.DataFrame:
     scored = table.estimate[shuffles.columns].notna().to_numpy()
-    p_values = np.column_stack(permutation_p_values(np.where(scored, shuffles, np.nan)))
-    return table.join(pd.DataFrame(p_values, shuffles.columns, ["p_value", "p_adjusted"]))
+    scores = np.where(scored, shuffles, np.nan)
+    test = np.column_stack([scores[0], *permutation_p_values(scores)])
+    return table.join(pd.DataFrame(test, shuffles.columns, ["tested", "p_value", "p_adjusted"]))
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #2b480ee8
+# %% ../../nbs/api/evaluation/comparison.ipynb #f002e61f
 def compare_models(
     models: Mapping[str, Any],
     X: Any,
@@ -199,15 +236,17 @@ def compare_models(
 ) -> Comparison:
     """Cross-validate two-class models on shared folds, beside a baseline that ignores `X`.
 
-    The result's `table` gives each model's `estimate`, `low` and `high`, its `p_value` against
-    shuffled labels, and `p_adjusted`, which allows for the number of models.
+    The result's `table` gives each model's `estimate`, `low` and `high`, from all the folds. Its
+    score on the first five is `tested` against shuffled labels, which gives `p_value`, and
+    `p_adjusted`, which allows for the number of models.
 
     Args:
         models: a classifier or pipeline for each name.
         X: the predictors.
         y: each row's class.
         scoring: one of scikit-learn's scores, by name, or a scorer.
-        cv: a splitter. By default, five repeats of five stratified folds.
+        cv: a splitter. By default, five repeats of five stratified folds. The models do not get
+            the column that a `DateSplit` names.
         groups: a unit for each row, or the name of a column of `X`, which the models then do not
             get. Folds keep each unit whole.
         n_permutations: how often every model is refitted on shuffled labels, on the first five
@@ -232,7 +271,7 @@ def compare_models(
         )
     whole, y, groups = line_up(X=X, y=y, groups=groups)
     (X, groups), y = _take_groups(whole, groups), as_vector(y, "y")
-    classes = two_classes(y, "y")
+    X, classes = _without_dates(X, whole, cv), two_classes(y, "y")
     rare = min((y == label for label in classes), key=np.count_nonzero)
     codes = None
     if groups is not None and not (isinstance(cv, DateSplit) and cv.time is None):
