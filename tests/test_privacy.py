@@ -21,13 +21,19 @@ except ml.ModelUnavailableError as error:
 
 @pytest.fixture
 def hub(tmp_path):
-    """The paths asked of an empty hub on this machine, and a way to run code against it."""
+    """The paths asked of a hub on this machine, with one made-up model, and a way to run code."""
     asked = []
 
     class Hub(BaseHTTPRequestHandler):
         def do_GET(self):
             asked.append(self.path)
-            self.send_error(404)
+            if not self.path.startswith("/made/up/"):
+                return self.send_error(404)
+            self.send_response(200)
+            for header in {"ETag": '"1"', "X-Repo-Commit": "0" * 40, "Content-Length": "2"}.items():
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(b"{}" * (self.command == "GET"))
 
         do_HEAD = do_GET
 
@@ -57,6 +63,24 @@ def test_online_asks_for_the_pinned_revision_alone(hub):
     asked, run = hub
     assert "could not be downloaded" in run(EMBED)
     assert set(asked) == {f"/{DEFAULT_MODEL}/resolve/{PINS[DEFAULT_MODEL]}/tokenizer.json"}
+
+
+def test_a_notebook_is_left_with_no_widget(hub):
+    cell = """
+import numpy as np, matchlab as ml
+from huggingface_hub.utils import are_progress_bars_disabled
+from sklearn.dummy import DummyClassifier
+from matchlab.models.pretrained import fetch_model
+ml.compare_models({"a": DummyClassifier()}, np.eye(20), [0, 1] * 10, cv=2, n_permutations=0)
+[file.read_text() for file in fetch_model("made/up")], are_progress_bars_disabled()
+"""
+    _, run = hub
+    outputs = run(
+        "import nbclient, nbformat.v4 as v4\n"
+        f"notebook = v4.new_notebook(cells=[v4.new_code_cell({cell!r})])\n"
+        "print(nbclient.execute(notebook).cells[0].outputs)"
+    )
+    assert "(['{}', '{}'], False)" in outputs and "widget" not in outputs
 
 
 def test_telemetry_is_off_before_onnxruntime_loads_and_after(hub, tmp_path):

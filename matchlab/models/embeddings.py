@@ -5,13 +5,15 @@
 # %% auto #0
 __all__ = ['SentenceEmbedder']
 
-# %% ../../nbs/api/models/embeddings.ipynb #7de17527
+# %% ../../nbs/api/models/embeddings.ipynb #399fbe95
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from joblib import cpu_count
 from sklearn.preprocessing import normalize
 from tokenizers import Tokenizer
 
@@ -29,25 +31,50 @@ def _onnxruntime() -> Any:
     onnxruntime.disable_telemetry_events()
     return onnxruntime
 
-# %% ../../nbs/api/models/embeddings.ipynb #6615cc9b
+# %% ../../nbs/api/models/embeddings.ipynb #e90802e4
+_REMEMBERED_TOKENS = 2**16  # 100 MB of the default model's vectors
+
+
+@dataclass
+class _Reader:
+    tokenizer: Tokenizer
+    session: Any
+    known: dict[str, Any] = field(default_factory=dict)
+    n_tokens: int = 0
+
+    def read(self, text: str) -> Any:
+        if (vectors := self.known.get(text)) is None:
+            vectors = self._run(np.array([self.tokenizer.encode(text).ids], dtype=np.int64))
+            if self.n_tokens + len(vectors) > _REMEMBERED_TOKENS:
+                self.known, self.n_tokens = {}, 0
+            self.known[text], self.n_tokens = vectors, self.n_tokens + len(vectors)
+        return vectors.copy()  # the caller may change it
+
+    def _run(self, ids: Any) -> Any:
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
+        wanted = {entry.name: inputs[entry.name] for entry in self.session.get_inputs()}
+        return self.session.run(None, wanted)[0][0]
+
+# %% ../../nbs/api/models/embeddings.ipynb #a04133ba
 _MAX_TOKENS = 256  # the longest text that the default model is published for
 
 
 @lru_cache(maxsize=2)
-def _open(model: str, revision: str | None) -> tuple[Tokenizer, Any]:
+def _open(model: str, revision: str | None) -> _Reader:
     onnxruntime = _onnxruntime()  # first, so that nothing is downloaded in vain
     vocabulary, network = fetch_model(model, revision)
     tokenizer = Tokenizer.from_file(str(vocabulary))
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = os.cpu_count() or 1, 3
+    options.intra_op_num_threads, options.log_severity_level = cpu_count(), 3
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return tokenizer, onnxruntime.InferenceSession(
+    session = onnxruntime.InferenceSession(
         str(network), options, providers=["CPUExecutionProvider"]
     )
+    return _Reader(tokenizer, session)
 
-# %% ../../nbs/api/models/embeddings.ipynb #b3a0bcf0
+# %% ../../nbs/api/models/embeddings.ipynb #1ab86843
 class SentenceEmbedder(StatelessTextTransformer):
     """Turn each text into a vector of length 1. Only its first 256 tokens count.
 
@@ -82,16 +109,7 @@ class SentenceEmbedder(StatelessTextTransformer):
         Args:
             X: One column of texts. A missing text is an empty one.
         """
-        tokenizer, session = _open(os.fspath(self.model), self.revision)
-        wanted = [entry.name for entry in session.get_inputs()]
-        for text in as_texts(X):
-            ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": np.ones_like(ids),
-                "token_type_ids": 0 * ids,
-            }
-            yield session.run(None, {name: inputs[name] for name in wanted})[0][0]
+        yield from map(_open(os.fspath(self.model), self.revision).read, as_texts(X))
 
     def transform(self, X: Any) -> Any:
         """An array with a row for each text.

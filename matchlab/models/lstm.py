@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['LSTMClassifier']
 
-# %% ../../nbs/api/models/lstm.ipynb #68257b5e
+# %% ../../nbs/api/models/lstm.ipynb #d23fbc45
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -33,38 +34,72 @@ def _vocabulary(texts: list[str], max_length: int) -> dict[str, int]:
 def _codes(text: str, vocabulary: dict[str, int]) -> list[int]:
     return [vocabulary.get(word, _UNKNOWN) for word in words_of(text)]
 
-# %% ../../nbs/api/models/lstm.ipynb #15e0b2c3
-def _network(model: "LSTMClassifier", inputs: Any, rng: np.random.Generator) -> Any:
+# %% ../../nbs/api/models/lstm.ipynb #a3167208
+def _memory_step(units: int, seed: int) -> Any:
     keras = load_keras("The LSTM")
-    start, seeds = keras.initializers, rng.integers(2**30, size=5).tolist()
-    layers = [keras.Input(inputs.shape[1:], dtype=inputs.dtype.name)]
-    if model.pretrained is None:
-        layers += [
-            keras.layers.Embedding(
-                len(model.vocabulary_) + _FIRST_CODE,
-                model.embedding_size,
-                embeddings_initializer=start.RandomUniform(seed=seeds[0]),
-                trainable=model.train_embeddings,
-            )
-        ]
-    layers += [
-        keras.layers.LSTM(
-            model.units,
-            kernel_initializer=start.GlorotUniform(seeds[1]),
-            recurrent_initializer=start.Orthogonal(seed=seeds[2]),
-            seed=0,
-        ),
-        keras.layers.Dropout(model.dropout, seed=seeds[3]),
-        keras.layers.Dense(len(model.classes_), kernel_initializer=start.GlorotUniform(seeds[4])),
-    ]
-    network = keras.Sequential(layers)
+    ops, start = keras.ops, keras.initializers.Orthogonal(seed=seed)
+
+    class Step(keras.layers.Layer):  # type: ignore[misc, name-defined]
+        state_size, output_size = [units] * 3, units
+
+        def build(self, shape: Any) -> None:
+            self.recurrent = self.add_weight(shape=(units, 4 * units), initializer=start)
+
+        def call(self, word: Any, states: Any) -> Any:
+            output, memory, kept = states
+            gates = word + ops.matmul(output * kept, self.recurrent)
+            write, keep, news, show = ops.split(gates, 4, axis=1)
+            memory = ops.sigmoid(keep) * memory + ops.sigmoid(write) * ops.tanh(news)
+            output = ops.sigmoid(show) * ops.tanh(memory)
+            return output, [output, memory, kept]
+
+    return Step()
+
+# %% ../../nbs/api/models/lstm.ipynb #7be09655
+def _read(vectors: Any, units: int, recurrent_dropout: float, seeds: list[int]) -> Any:
+    keras = load_keras("The LSTM")
+    entry = keras.layers.Dense(
+        4 * units, kernel_initializer=keras.initializers.GlorotUniform(seeds[0])
+    )
+    words = entry(vectors)
+    entry.bias.assign(np.repeat(np.array([0, 1, 0, 0], "float32"), units))
+    empty = keras.ops.zeros_like(words[:, 0, :units])
+    kept = keras.layers.Dropout(recurrent_dropout, seed=seeds[1])(empty + 1)
+    reader = keras.layers.RNN(_memory_step(units, seeds[2]))
+    return reader(words, initial_state=[empty, empty, kept])
+
+# %% ../../nbs/api/models/lstm.ipynb #679bc5c2
+@dataclass(frozen=True)
+class _Plan:
+    settings: dict[str, Any]
+    text_shape: tuple[int, ...]  # a code for each word, or a vector for each token
+    n_codes: int
+    n_classes: int
+    seeds: list[int]
+
+# %% ../../nbs/api/models/lstm.ipynb #910b15b4
+def _network(plan: _Plan) -> Any:
+    keras = load_keras("The LSTM")
+    start, settings, coded = keras.initializers, plan.settings, len(plan.text_shape) == 1
+    vectors = texts = keras.Input(plan.text_shape, dtype="int32" if coded else "float32")
+    if coded:
+        vectors = keras.layers.Embedding(
+            plan.n_codes,
+            settings["embedding_size"],
+            embeddings_initializer=start.RandomUniform(seed=plan.seeds[0]),
+            trainable=settings["train_embeddings"],
+        )(texts)
+    memory = _read(vectors, settings["units"], settings["recurrent_dropout"], plan.seeds[1:4])
+    memory = keras.layers.Dropout(settings["dropout"], seed=plan.seeds[4])(memory)
+    last = keras.layers.Dense(plan.n_classes, kernel_initializer=start.GlorotUniform(plan.seeds[5]))
+    network = keras.Model(texts, last(memory))
     network.compile(
-        keras.optimizers.RMSprop(model.learning_rate),
+        keras.optimizers.RMSprop(settings["learning_rate"]),
         keras.losses.SparseCategoricalCrossentropy(from_logits=True),
     )
     return network
 
-# %% ../../nbs/api/models/lstm.ipynb #a2e71fee
+# %% ../../nbs/api/models/lstm.ipynb #bd8a98f5
 _TEXTS_AT_ONCE = 512  # bounds the memory that a prediction takes
 
 
@@ -78,7 +113,8 @@ class LSTMClassifier(Classifier):
         units: The size of the network's memory.
         embedding_size: The length of each word's vector.
         max_length: How many words of a text are read.
-        dropout: The share of the memory that is blanked at each training step.
+        dropout: The share of the final memory that is blanked at each training step.
+        recurrent_dropout: The share that is blanked, in training, between one word and the next.
         epochs: The number of passes over the texts.
         batch_size: The most texts in one training step.
         learning_rate: The size of a step.
@@ -100,6 +136,7 @@ class LSTMClassifier(Classifier):
         embedding_size: int = 32,
         max_length: int = 50,
         dropout: float = 0.2,
+        recurrent_dropout: float = 0.0,
         epochs: int = 10,
         batch_size: int = 32,
         learning_rate: float = 0.005,
@@ -111,6 +148,7 @@ class LSTMClassifier(Classifier):
         self.embedding_size = embedding_size
         self.max_length = max_length
         self.dropout = dropout
+        self.recurrent_dropout = recurrent_dropout
         self.epochs = epochs
         self.batch_size = batch_size
         self.learning_rate = learning_rate
@@ -135,9 +173,15 @@ class LSTMClassifier(Classifier):
             raise ValueError(
                 "Training needs two classes, and a length, epochs and batch size from 1."
             )
+        if not (0 <= self.dropout < 1 and 0 <= self.recurrent_dropout < 1):
+            raise ValueError("`dropout` and `recurrent_dropout` must be from 0 to below 1.")
         self.vocabulary_ = _vocabulary(texts, self.max_length)
         inputs, rng = self._encode(texts), np.random.default_rng(self.random_state)
-        self.network_ = _network(self, inputs, rng)
+        sizes = inputs.shape[1:], len(self.vocabulary_) + _FIRST_CODE, len(self.classes_)
+        self._plan = _Plan(
+            self.get_params(deep=False), *sizes, rng.integers(2**30, size=6).tolist()
+        )
+        self.network_ = _network(self._plan)
         watched = {}
         if validation_data is not None:
             X_held, y_held = line_up(texts=validation_data[0], labels=validation_data[1])
@@ -178,6 +222,19 @@ class LSTMClassifier(Classifier):
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Keras could not find our step again in a new process, so only its weights are saved.
+        state = dict(super().__getstate__())
+        if "network_" in state:
+            state["_weights"] = state.pop("network_").get_weights()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if weights := self.__dict__.pop("_weights", None):
+            self.network_ = _network(self._plan)
+            self.network_.set_weights(weights)
 
     def _chances(self, inputs: Any) -> Any:
         batches = np.array_split(inputs, len(inputs) // _TEXTS_AT_ONCE + 1)

@@ -5,8 +5,11 @@
 # %% auto #0
 __all__ = ['DEFAULT_MODEL', 'PINS', 'ModelUnavailableError', 'fetch_model']
 
-# %% ../../nbs/api/models/pretrained.ipynb #30ec5740
+# %% ../../nbs/api/models/pretrained.ipynb #6f211c8c
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..data.fetching import is_offline
@@ -27,7 +30,26 @@ class ModelUnavailableError(OSError):
         No model here, so count words instead.
     """
 
-# %% ../../nbs/api/models/pretrained.ipynb #7125d24e
+# %% ../../nbs/api/models/pretrained.ipynb #75210540
+@contextmanager
+def _without_widgets() -> Iterator[None]:
+    from huggingface_hub import constants
+    from huggingface_hub.utils.tqdm import (
+        are_progress_bars_disabled,
+        disable_progress_bars,
+        enable_progress_bars,
+    )
+
+    unchosen = constants.HF_HUB_DISABLE_PROGRESS_BARS is None and not are_progress_bars_disabled()
+    if hide := unchosen and "ipykernel" in sys.modules:
+        disable_progress_bars()
+    try:
+        yield
+    finally:
+        if hide:
+            enable_progress_bars()
+
+# %% ../../nbs/api/models/pretrained.ipynb #e5705f12
 def _from_hub(model: str, name: str, revision: str | None) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # read when the library is imported
     import huggingface_hub
@@ -38,7 +60,8 @@ def _from_hub(model: str, name: str, revision: str | None) -> Path:
         if isinstance(cached, str):
             return Path(cached)
         if not is_offline():
-            return Path(huggingface_hub.hf_hub_download(model, name, revision=revision))
+            with _without_widgets():
+                return Path(huggingface_hub.hf_hub_download(model, name, revision=revision))
     except Exception as error:  # the hub's errors share no narrower base class
         cause = type(error).__name__
     raise ModelUnavailableError(
