@@ -1,5 +1,6 @@
 """docs/results.md and the README's table, from the claims stored in the study notebooks."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from matchlab.claims.ledger import Claim, collect_claims, shown_figures
@@ -13,25 +14,24 @@ def stored_claims(study: Study) -> list[Claim]:
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """A Markdown table."""
+    """A Markdown table, in which a bar ends no cell and a dollar sign starts no formula."""
     lines = [header, ["---"] * len(header), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    escaped = ([re.sub(r"(?<!\\)[|$]", r"\\\g<0>", cell) for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in escaped)
 
 
-def _cells(claim: Claim) -> list[str]:
-    *figures, _ = shown_figures(claim).values()
-    return [claim.description, *figures, claim.verdict, claim.source]
+_FIGURES = {
+    "reported": "Reported",
+    "reproduced": "Reproduced",
+    "tolerance": "Tolerance",
+    "honest": "Honest (95% interval)",
+    "baseline": "Baseline",
+}
 
 
-_HEADER = [
-    "What is measured",
-    "Reported",
-    "Reproduced",
-    "Honest (95% interval)",
-    "Baseline",
-    "Verdict",
-    "Data",
-]
+def _result_row(claim: Claim) -> list[str]:
+    figures = (shown_figures(claim)[name] for name in _FIGURES)
+    return [f"`{claim.claim}`", claim.description, *figures, claim.verdict, claim.source]
 
 
 def results_page() -> str:
@@ -45,20 +45,29 @@ def results_page() -> str:
         links = " and ".join(
             f"[{path.stem}](../nbs/studies/{study.name}/{path.name})" for path in study.notebooks
         )
-        rows = [
-            [
-                f"`{claim.claim}`",
-                *_cells(claim),
-                "" if claim.tolerance is None else f"{claim.tolerance:g}",
-            ]
-            for claim in stored_claims(study)
-        ]
+        header = ["Claim", "What is measured", *_FIGURES.values(), "Verdict", "Data"]
         parts += [
             f"## {study.title}",
             f"{study.question} From {links}.",
-            markdown_table(["Claim", *_HEADER, "Tolerance"], rows),
+            markdown_table(header, map(_result_row, stored_claims(study))),
         ]
     return "\n\n".join(parts) + "\n"
+
+
+def headline_cells(claim: Claim) -> list[str]:
+    """What a claim measures, its claimed, sound and baseline figures, and its verdict."""
+    figures = shown_figures(claim)
+    if claim.verdict == "not checked":
+        return [
+            claim.description,
+            figures["reported"],
+            "needs the report's data",
+            "",
+            claim.verdict,
+        ]
+    verdict = claim.verdict + f", on {claim.source} data" * (claim.source != "real")
+    claimed = figures["reported"] or "no claim"
+    return [claim.description, claimed, figures["honest"], figures["baseline"], verdict]
 
 
 def headline_table() -> str:
@@ -70,21 +79,16 @@ def headline_table() -> str:
             f"[part {path.name[0]}](nbs/studies/{study.name}/{path.name})"
             for path in study.notebooks
         )
+        about = f"**{study.title}.** {study.question} {links}"
+        rows.append([about, study.lesson, *headline_cells(claim)])
+    figures = ["Claimed", "Sound (95% interval)", "Baseline"]
+    return markdown_table(["Study", "What it teaches", "Headline", *figures, "Verdict"], rows)
 
-        rows.append(
-            [
-                f"**{study.title}.** {study.question} {links}",
-                study.lesson,
-                claim.description,
-                shown_figures(claim)["reported"],
-                shown_figures(claim)["honest"]
-                if claim.source == "real"
-                else "needs the report's data",
-                claim.verdict,
-            ]
-        )
-    header = ["Study", "What it teaches", "Headline", "Claimed", "Sound (95% interval)", "Verdict"]
-    return markdown_table(header, rows)
+
+def _figure(claim: Claim, name: str) -> float | None:
+    """One of a claim's figures. A single rerun is a range that ends where it starts."""
+    figure: float | None = getattr(claim, name)
+    return claim.reproduced if figure is None and name == "reproduced_to" else figure
 
 
 def drifted(stored: Claim, fresh: Claim) -> list[str]:
@@ -94,11 +98,10 @@ def drifted(stored: Claim, fresh: Claim) -> list[str]:
     figure, or half the width of the claim's interval, whichever is most. The verdict may not move.
     """
     half_width = ((stored.high or 0) - (stored.low or 0)) / 2
-    fields = [
-        name for name in ["reported", "verdict"] if getattr(stored, name) != getattr(fresh, name)
-    ]
-    for name in ["reproduced", "honest", "baseline"]:
-        old, new = getattr(stored, name), getattr(fresh, name)
+    exact = ["reported", "reported_to", "verdict"]
+    fields = [name for name in exact if getattr(stored, name) != getattr(fresh, name)]
+    for name in ["reproduced", "reproduced_to", "honest", "baseline"]:
+        old, new = _figure(stored, name), _figure(fresh, name)
         if old is None or new is None:
             fields += [name] * (old != new)
         elif abs(new - old) > max(0.01, abs(old) / 100, half_width):

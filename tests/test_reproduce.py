@@ -1,5 +1,6 @@
 """`matchlab reproduce`, on two tiny studies."""
 
+import json
 import os
 import shutil
 from dataclasses import replace
@@ -14,10 +15,11 @@ from typer.testing import CliRunner
 from matchlab import cli
 from matchlab.claims.ledger import COLUMNS
 from matchlab.course import catalogue, overview, reproducing
-from matchlab.course.records import read_run
+from matchlab.course.records import read_run, save_run
 from matchlab.course.reproducing import reproduce_studies
 from matchlab.rendering.kernels import notebook_text
 
+STORED = Path(__file__).parent / "stored"
 RECORD = """
 import matchlab as ml
 ledger = ml.Ledger({name!r}, "real")
@@ -199,7 +201,7 @@ def test_a_missing_data_folder_stops_the_run_before_it_starts(write_study, monke
 
 
 def test_reports_stored_in_format_1_are_kept_whole(write_study):
-    shutil.copytree(Path(__file__).parent / "stored" / "reports_v1", "reports")
+    shutil.copytree(STORED / "reports_v1", "reports")
     reproduce("a")
     kept = pd.read_csv("reports/ledger.csv").set_index("study").loc["b"]
     assert kept[["reported", "honest", "verdict"]].tolist() == [0.87, 0.8, "inflated"]
@@ -208,7 +210,7 @@ def test_reports_stored_in_format_1_are_kept_whole(write_study):
 
 
 def test_format_1_keeps_its_verdicts_through_a_failed_rerun(write_study):
-    shutil.copytree(Path(__file__).parent / "stored" / "reports_v1", "reports")
+    shutil.copytree(STORED / "reports_v1", "reports")
     record = Path("reports/b/.matchlab-run.json")
     record.write_text(record.read_text().replace('"metric": "auc"', '"metric": "stars"'))
     write_study("b", "1 / 0")
@@ -218,12 +220,41 @@ def test_format_1_keeps_its_verdicts_through_a_failed_rerun(write_study):
 
 
 def test_reports_stored_in_format_2_are_kept_whole(write_study):
-    shutil.copytree(Path(__file__).parent / "stored" / "reports_v2", "reports")
+    shutil.copytree(STORED / "reports_v2", "reports")
     reproduce("a")
     kept = pd.read_csv("reports/ledger.csv").set_index("study").loc["b"]
     assert kept[["reported", "honest", "verdict", "status"]].tolist() == [1, 2, "inflated", "old"]
     run = read_run(Path("reports"), "b")
     assert run.failure.source == "1 / 0" and run.last_good.files == ["old.txt"]
+
+
+def test_reports_stored_in_format_3_are_kept_whole_with_their_ranges(write_study, tmp_path):
+    shutil.copytree(STORED / "reports_v3", "reports")
+    reproduce("a")
+    kept = pd.read_csv("reports/ledger.csv").set_index("study").loc["b"]
+    ends = ["reported", "reported_to", "reproduced", "reproduced_to"]
+    assert kept[[*ends, "verdict"]].tolist() == [0.7, 1, 0.66, 0.74, "inflated"]
+    assert "0.700 to 1.000" in index() and "0.660 to 0.740" in index()
+    save_run(read_run(Path("reports"), "b"), tmp_path / "again")
+    written, sample = (
+        x / "b/.matchlab-run.json" for x in [tmp_path / "again", STORED / "reports_v3"]
+    )
+    assert json.loads(written.read_bytes()) == json.loads(sample.read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("version", "shown"),
+    [
+        (1, ["AUC", "0.870", "0.868", "0.005", "0.800 (0.780 to 0.820)", "0.500"]),
+        (2, ["Days of waiting", "1.000", "0.01", "2.000 (1.900 to 2.100)", "3.000"]),
+    ],
+)
+def test_the_index_shows_every_figure_of_an_earlier_format(write_study, version, shown):
+    shutil.copytree(STORED / f"reports_v{version}", "reports")
+    overview.write_overview(Path("reports"))
+    assert all(f">{text}<" in index() for text in shown) and "b/old.txt" in index()
+    (claim,) = read_run(Path("reports"), "b").results.claims
+    assert claim.reported_to is claim.reproduced_to is None
 
 
 def test_stopping_early_keeps_the_unfinished_studys_old_results(write_study):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['publish']
 
-# %% ../../nbs/api/course/publishing.ipynb #d2b677f6
+# %% ../../nbs/api/course/publishing.ipynb #e223661f
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -16,10 +16,10 @@ from .._core.files import OutputFolder
 from ..claims.ledger import collect_claims
 from ..claims.provenance import shows_simulated_data
 from .records import Run, read_run, save_run
+from .study_pages import study_pages
 from ..rendering.kernels import notebook_text
-from ..rendering.pages import notebook_page
 
-# %% ../../nbs/api/course/publishing.ipynb #c0f58af3
+# %% ../../nbs/api/course/publishing.ipynb #2ceff91e
 _NOTES = {
     "simulated": "SIMULATED DATA. Figures from it are no evidence about the report.",
     "failed": "THIS RUN FAILED. It stops at the failing cell.",
@@ -32,12 +32,13 @@ def _pages(
     simulated = any(map(shows_simulated_data, notebooks.values()))
     marks = ["simulated"] * simulated + ["failed"] * failed
     stems = {stem: ".".join([stem, *marks]) for stem in notebooks}
-    links = {f"{stem}.ipynb": folder.place_for(f"{name}.html").name for stem, name in stems.items()}
+    addresses = {stem: folder.place_for(f"{name}.html").name for stem, name in stems.items()}
     notice = " ".join(_NOTES[mark] for mark in marks)
+    pages = study_pages(folder.path.name, notebooks, addresses, notice)
     files: dict[str, bytes | str] = {}
     for stem, notebook in notebooks.items():
-        page = notebook_page(notebook, links=links, home="../index.html", notice=notice)
-        files |= {f"{stems[stem]}.html": page, f"{stems[stem]}.ipynb": notebook_text(notebook)}
+        files[f"{stems[stem]}.html"] = pages[stem]
+        files[f"{stems[stem]}.ipynb"] = notebook_text(notebook)
     return files
 
 # %% ../../nbs/api/course/publishing.ipynb #a82eb5df

@@ -39,8 +39,8 @@ class Run:
         """The run whose claims stand: this one, or else the last good one."""
         return self.last_good if self.problem else self
 
-# %% ../../nbs/api/course/records.ipynb #c43c5850
-_RECORD, _VERSION = ".matchlab-run.json", 2
+# %% ../../nbs/api/course/records.ipynb #8bba1c5d
+_RECORD, _VERSION = ".matchlab-run.json", 3
 
 
 def save_run(run: Run, out: Path) -> None:

@@ -30,7 +30,7 @@ def _listed(names: Iterable[str], most: int = _MOST_NAMES) -> str:
         said[most:] = [f"and {len(said) - most} more"]
     return ("; " if any(", " in name for name in said) else ", ").join(said)
 
-# %% ../../nbs/api/plots/descriptions.ipynb #f706f2d9
+# %% ../../nbs/api/plots/descriptions.ipynb #05b72a30
 _COLLECTIONS = {
     collections.QuadMesh: "a grid of colours",
     collections.PathCollection: "points",
@@ -55,6 +55,8 @@ def _marks(ax: Any) -> Iterator[str]:
             yield from (name for kind, name in _COLLECTIONS.items() if isinstance(marks, kind))
     if ax.images:
         yield "a grid of colours"
+    if ax.patches and not any(isinstance(x, container.BarContainer) for x in ax.containers):
+        yield "shapes"
 
 # %% ../../nbs/api/plots/descriptions.ipynb #43007e52
 _WITH_UNITS = ticker.PercentFormatter | ticker.StrMethodFormatter
@@ -90,14 +92,17 @@ def _axis(direction: str, axis: Any) -> str:
     said = f"{label} ({extent})" if label and extent else label or extent
     return f"{direction}: {said}" if said and axis.get_visible() and axis.axes.axison else ""
 
-# %% ../../nbs/api/plots/descriptions.ipynb #f030c4ec
+# %% ../../nbs/api/plots/descriptions.ipynb #1dbb5fdf
 def _title(ax: Any) -> str:
     return _plain(" ".join(ax.get_title(side) for side in ["left", "center", "right"]))
 
 
 def _panel(ax: Any) -> list[str]:
     marks = _listed(_marks(ax)).capitalize()
-    return [_title(ax), marks, _axis("Across", ax.xaxis), _axis("Up", ax.yaxis)]
+    axes = [_axis("Across", ax.xaxis), _axis("Up", ax.yaxis)]
+    if not any(axes) and (labels := _listed(text.get_text() for text in ax.texts)):
+        axes = [f"Labels: {labels}"]
+    return [_title(ax), marks, *axes]
 
 # %% ../../nbs/api/plots/descriptions.ipynb #0808a74b
 _MOST_PANELS = 3  # in full; more would take over a minute to hear

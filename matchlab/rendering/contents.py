@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['code_block', 'notebook_tree', 'code_listing', 'title_of']
 
-# %% ../../nbs/api/rendering/contents.ipynb #9922ab12
+# %% ../../nbs/api/rendering/contents.ipynb #dcdf3eb6
 import copy
+import re
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ def code_block(code: str, language: str) -> Tag:
     """A block of code in a language, or of plain text without one."""
     return element("pre", element("code", code, kind=language and f"language-{language}"))
 
-# %% ../../nbs/api/rendering/contents.ipynb #fce94cfb
+# %% ../../nbs/api/rendering/contents.ipynb #b83bb51c
 def _code_cell(cell: Any, language: str, show_code: bool, pictures: Pictures) -> list[Tag]:
     show_code = show_code and bool(cell.source.strip()) and not _removes(cell, "input")
     code = [code_block(cell.source, language)] if show_code else []
@@ -37,15 +38,34 @@ def _code_cell(cell: Any, language: str, show_code: bool, pictures: Pictures) ->
     outputs = [] if _removes(cell, "output") else list(shown_outputs(kept, pictures))
     if not code or not cell.metadata.get("jupyter", {}).get("source_hidden"):
         return code + outputs
-    if cell.metadata.get("solution"):
-        return [
-            element(
-                "details", element("summary", "Show the solution", kind="fold"), *code, *outputs
-            )
-        ]
     return [element("details", element("summary", "Show the code", kind="fold"), *code), *outputs]
 
-# %% ../../nbs/api/rendering/contents.ipynb #ba4f522e
+# %% ../../nbs/api/rendering/contents.ipynb #9d0e1066
+_FIG_ALT = re.compile(r"^# ?\| *fig-alt:(.*(?:\n# ?\|  +.*)*)", re.MULTILINE)
+
+
+def _given_alts(cell: Any) -> list[str]:
+    if not (found := _FIG_ALT.search(cell.source)):
+        return [str(alt)] if (alt := cell.metadata.get("alt")) else []
+    text = re.sub(r"\n# ?\|", "\n", found[1]).strip()
+    if text.startswith("- "):
+        items = re.split(r"(?m)^ *- ", text)[1:]
+    elif re.fullmatch(r'\[\s*".*"\s*\]', text, re.DOTALL):
+        items = re.findall(r'"(?:\\.|[^"\\])*"', text)
+    else:
+        items = [re.sub(r"^[|>]-?\n", "", text)]
+    lines = (" ".join(item.split()).replace('\\"', '"') for item in items)
+    return [re.sub(r"""^(["'])(.*)\1$""", r"\2", line) for line in lines if line]
+
+
+def _apply_alts(section: Tag, alts: list[str]) -> None:
+    pictures = section.select("div.picture > img")
+    for picture, alt in zip(
+        pictures, alts * len(pictures) if len(alts) == 1 else alts, strict=False
+    ):
+        picture["alt"] = alt
+
+# %% ../../nbs/api/rendering/contents.ipynb #b1456695
 def notebook_tree(notebook: Any, folder: Path | None = None, *, show_code: bool = True) -> Tag:
     """All that a notebook shows. Its picture files are looked for from `folder`."""
     tree = element("div")
@@ -60,7 +80,8 @@ def notebook_tree(notebook: Any, folder: Path | None = None, *, show_code: bool 
         else:
             parts = [element("pre", cell.source, kind="printed")]
         if parts:
-            tree.append(element("section", *parts, **{"data-cell": str(number)}))
+            tree.append(section := element("section", *parts, **{"data-cell": str(number)}))
+            _apply_alts(section, _given_alts(notebook.cells[number - 1]))
     return tree
 
 # %% ../../nbs/api/rendering/contents.ipynb #98abbcb6

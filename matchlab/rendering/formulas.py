@@ -18,7 +18,7 @@ from .pictures import data_address
 from .placeholders import element, placeholder
 from .typst import fonts, typeset
 
-# %% ../../nbs/api/rendering/formulas.ipynb #49e93f7f
+# %% ../../nbs/api/rendering/formulas.ipynb #de8c43a7
 _SHEET = """
 #set page(width: auto, height: auto, margin: 0.5pt, fill: none)
 #set text(size: 10pt, top-edge: "bounds", bottom-edge: "bounds")
@@ -28,15 +28,45 @@ _SHEET = """
 #formula
 """
 
+# %% ../../nbs/api/rendering/formulas.ipynb #3ec04222
+_WIDEST = 42  # ems: a line of the PDF
+_BROKEN_SHEET = """
+#set page(width: auto, height: auto, margin: 0.5pt, fill: none)
+#set text(size: 10pt, top-edge: "bounds", bottom-edge: "bounds")
+#set par(leading: 7pt)
+#let formula = $#math.display(${markup}$.body)$
+#context {{
+  let room = {widest}em.to-absolute()
+  let width = measure(formula, width: room).width
+  assert(width < room, message: "One piece is wider than the room, and would be cut off.")
+  block(width: width + 0.1pt, align(center, formula))
+}}
+"""
 
+
+def _width(drawing: bytes) -> float:
+    return float(re.findall(rb'width="([\d.]+)pt"', drawing)[0]) / 10
+
+
+def _broken(markup: str) -> bytes | None:
+    """A formula in lines that fit the page, if it can be broken into such lines."""
+    if " \\ " in markup:
+        return None
+    try:
+        return typeset(_BROKEN_SHEET.format(markup=markup, widest=_WIDEST), format="svg")
+    except ValueError:
+        return None
+
+# %% ../../nbs/api/rendering/formulas.ipynb #b8158fd2
 def _draw(latex: str, display: bool) -> Tag:
     typst = require("typst", "Drawing a formula")
     markup = formula_markup(latex, display=display)
     display = display or " \\ " in markup
     sheet = _SHEET.format(markup=markup, gap=" " * display, leading=7 * display)
     drawing = typeset(sheet, format="svg")
-    width = float(re.findall(rb'width="([\d.]+)pt"', drawing)[0])
-    style = f"width:{width / 10:.3f}em"
+    if _width(drawing) > _WIDEST and (lines := _broken(markup)):
+        drawing, display = lines, True
+    style = f"width:{_width(drawing):.3f}em"
     if not display:
         depth = typst.query(sheet.encode(), "<depth>", "value", one=True, font_paths=fonts())
         style += f";vertical-align:{-float(depth) / 10:.3f}em"
@@ -62,11 +92,12 @@ class Formula:
             cure = str(error)
         return placeholder(f"the formula {' '.join(self.latex.split())}", cure)
 
-# %% ../../nbs/api/rendering/formulas.ipynb #da112c1f
+# %% ../../nbs/api/rendering/formulas.ipynb #36eb5989
 _INSIDE = r"(?:(?!</[a-z]|\n\s*\n)(?:\\.|[^$`\\]))"  # within one paragraph and one HTML element
 _CODE_OR_FORMULA = re.compile(
     rf"""
       ^[ ]*(?P<fence>```+|~~~+)[^`\n]*\n.*?^[ ]*(?P=fence)
+    | ^[ ]*<!--.*?-->
     | (?P<ticks>`+)(?:(?!\n\s*\n).)*?(?P=ticks)
     | \\\\\[(?P<bracketed>.+?)\\\\\]
     | \\\\\((?P<round>.+?)\\\\\)
@@ -82,7 +113,7 @@ _CODE_OR_FORMULA = re.compile(
 
 
 def find_formulas(markdown: str) -> Iterator[Formula]:
-    """The formulas in a text, leaving out its code."""
+    """The formulas in a text, leaving out its code and comments."""
     for found in _CODE_OR_FORMULA.finditer(markdown):
         display = found["block"] or found["bracketed"] or found["bare"]
         if latex := (display or found["inline"] or found["round"] or "").strip():

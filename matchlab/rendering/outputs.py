@@ -120,16 +120,26 @@ def _display(output: Any, pictures: Pictures) -> Tag:
         partial.append(form)
     return partial[0] if partial else _undrawable(output.data)
 
-# %% ../../nbs/api/rendering/outputs.ipynb #504f97bd
+# %% ../../nbs/api/rendering/outputs.ipynb #f65b9feb
+_BAR = re.compile(r"\[\d\d:\d\d(<\?)?, +\?|\b(Int|Float)Progress\(")  # tqdm's, or a bare one
+
+
+def _is_progress_bar(output: Any) -> bool:
+    data = output.get("data", {})
+    widget = "application/vnd.jupyter.widget-view+json" in data
+    return widget and bool(_BAR.search(data.get("text/plain", "")))
+
+# %% ../../nbs/api/rendering/outputs.ipynb #79a63b38
 def shown_outputs(outputs: list[Any], pictures: Pictures) -> Iterator[Tag]:
     """What a notebook shows of a cell's outputs."""
     for stream, group in groupby(outputs, lambda output: output.get("name")):
         if stream:
-            yield printed("".join(output.text for output in group))
+            if (text := printed("".join(output.text for output in group))).get_text():
+                yield text
             continue
         for output in group:
             if output.output_type == "error":
                 lines = output.traceback or [f"{output.ename}: {output.evalue}"]
                 yield printed("\n".join(lines), "error")
-            else:
+            elif not _is_progress_bar(output):
                 yield _display(output, pictures)

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['to_typst']
 
-# %% ../../nbs/api/rendering/printing.ipynb #c9aa9288
+# %% ../../nbs/api/rendering/printing.ipynb #c1ecbe21
 import base64
 import hashlib
 import re
 from collections.abc import Iterable
+from urllib.parse import unquote
 
 from bs4 import Tag
 from bs4.element import PageElement
@@ -175,7 +176,22 @@ def _verbatim(tag: Tag) -> str:
     text = tag.get_text().rstrip()
     return f"#raw({quoted(text)}, block: true, lang: {language});" if text else ""
 
-# %% ../../nbs/api/rendering/printing.ipynb #7513c529
+# %% ../../nbs/api/rendering/printing.ipynb #aca32049
+_LONGEST_LINK = 8000  # Typst refuses a longer address
+
+
+def _linked(tag: Tag, inner: str) -> str:
+    address = str(tag.get("href", ""))
+    if re.match("https?:|mailto:", address) and len(address.encode()) <= _LONGEST_LINK:
+        inner = f"#link({quoted(address)})[{inner}];"
+    elif address.startswith("#"):
+        inner = f"#link-within({quoted(unquote(address[1:]))})[{inner}];"
+    names = [tag.get("id"), tag.name == "a" and tag.get("name")]
+    if tag.name in {"td", "th"}:  # a Styler names every cell, and a cell is set several times
+        return inner
+    return "".join(f"#anchor({quoted(name)});" for name in names if name) + inner
+
+# %% ../../nbs/api/rendering/printing.ipynb #9841ff2f
 _WRAPS = {
     **dict.fromkeys(["p", "div", "section", "details", "figure"], "\n\n{}\n\n"),
     **dict.fromkeys(["b", "strong", "th"], "#strong[{}];"),
@@ -197,7 +213,6 @@ _WRAPS = {
     "hr": "#line(length: 100%, stroke: 0.5pt);",
 }
 _OURS = {"not-shown": "#not-shown[{}];", "fold": "", "picture": "#align(center)[{}];"}
-_LONGEST_LINK = 8000  # Typst refuses a longer address
 
 
 def _convert(node: PageElement, files: dict[str, bytes]) -> str:
@@ -218,9 +233,7 @@ def _convert(node: PageElement, files: dict[str, bytes]) -> str:
     if re.fullmatch("h[1-6]|a", node.name):  # the author's colour, where there is one, beats ours
         inks = (_paint(tag, "color") for tag in [node, *node.parents])
         inner = next((f"#text(fill: {ink})[{inner}];" for ink in inks if ink != "none"), inner)
-    address = str(node.get("href", ""))
-    if re.match("https?:|mailto:", address) and len(address.encode()) <= _LONGEST_LINK:
-        inner = f"#link({quoted(address)})[{inner}];"
+    inner = _linked(node, inner)
     if node.name in _SHIFTED:
         return _styled(node, _shifted(node, inner))
     wrap = _OURS.get(str(node.get("class")), _WRAPS.get(node.name, "{}"))

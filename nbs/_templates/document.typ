@@ -34,6 +34,13 @@
   v(0.8em)
 })
 
+// A link to a place that the document lacks stays plain text.
+#let anchor(name) = [#metadata(name)<anchor>]
+#let link-within(name, body) = context {
+  let target = query(<anchor>).find(place => place.value == name)
+  if target == none { body } else { link(target.location(), body) }
+}
+
 #let not-shown(body) = highlight(fill: rgb("#fff4ed"), text(fill: rgb("#7d3200"), hyphenate: false, body))
 #let panel(fill, width, body) = layout(room => block(
   fill: fill, inset: 4pt, width: if type(width) == ratio { width } else { calc.min(width.to-absolute(), room.width) }, body,
