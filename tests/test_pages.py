@@ -131,7 +131,7 @@ def test_a_documents_figure_has_alt_text():
 def exercise(*check_outputs):
     code = "```python\nmean = 60 / 3  # in $, not $k\n```"
     return [
-        markdown("<!-- instruction -->\n## Exercises"),
+        markdown("<!-- instruction -->\n## Exercises\n\nReplace each blank."),
         markdown("### Exercise 1: The mean\nSet `mean`."),
         markdown("<details><summary>Hint</summary>\n\nUse $\\sum x / n$.\n\n</details>"),
         new_code_cell("mean = ..."),
@@ -149,7 +149,9 @@ def test_an_exercise_is_its_question_and_two_closed_folds():
     assert hint.img["alt"] == r"\sum x / n" and solution.strong.text == "A slip."
     assert [code.text.strip() for code in solution("pre")] == ["mean = 60 / 3  # in $, not $k"] * 2
     assert page.text.count("matchlab copy demo") == 1 and "Set mean." in page.text
-    assert not any(noise in page.text for noise in ["= ...", "checks.", "Not answered", "instruct"])
+    assert not any(
+        noise in page.text for noise in ["= ...", "checks.", "Not answered", "instruct", "Replace"]
+    )
     assert not cells[3].metadata and cells[1].source.startswith("###")  # the notebook is kept too
 
 
@@ -209,6 +211,18 @@ def test_a_widgets_progress_bar_leaves_nothing(text):
     wiped = new_output("stream", name="stderr", text=" 0%|  |\r       \r")
     page = page_of(new_code_cell("", outputs=[new_output("display_data", data), wiped]))
     assert not page.select("section, script")
+
+
+def test_a_ledger_becomes_cards_on_a_phone_and_a_table_of_numbers_does_not():
+    ledger = ml.Ledger("demo", "real")
+    figures = {"reported": 0.9, "reproduced": 0.7, "tolerance": 0.01}
+    ledger.record("auc", "AUC of the forest on the last season", "auc", **figures)
+    shown = new_code_cell(
+        "ledger", outputs=[new_output("display_data", ledger._repr_mimebundle_())]
+    )
+    (cards,) = page_of(shown, markdown("a|b|c|d\n-|-|-|-\n1|2|3|4")).select("table.cards")
+    labelled = {cell["data-label"]: cell.text for cell in cards("td")}
+    assert (labelled["reported"], labelled["reproduces"]) == ("0.900", "no")
 
 
 def test_a_hand_in_stays_plain():

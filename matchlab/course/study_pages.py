@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['study_pages']
 
-# %% ../../nbs/api/course/study_pages.ipynb #6329fdc8
+# %% ../../nbs/api/course/study_pages.ipynb #26f69804
 import copy
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,8 +15,9 @@ from ..exercises.parts import exercises_in
 from ..rendering.contents import notebook_tree, title_of
 from ..rendering.pages import Part, notebook_page
 
-# %% ../../nbs/api/course/study_pages.ipynb #b68c4323
+# %% ../../nbs/api/course/study_pages.ipynb #8b64c3f9
 _HOW = "*To do these exercises and have your answers checked, run `matchlab copy {study}`.*"
+_INSTRUCTIONS = re.compile(r"\A<!-- instruction -->\s*(## Exercises)\n.*", re.DOTALL)
 
 
 def _for_reading(notebook: Any, study: str) -> Any:
@@ -27,8 +29,11 @@ def _for_reading(notebook: Any, study: str) -> Any:
     for cell in (cell for exercise in exercises for cell in (exercise.answer, exercise.check)):
         if not any(output.output_type == "error" for output in cell.outputs):
             cell.metadata["tags"] = ["remove-cell"]
-    for first in exercises[:1]:
-        first.question.source = f"{_HOW.format(study=study)}\n\n{first.question.source}"
+    if exercises:
+        first = exercises[0].question
+        first.source = f"{_HOW.format(study=study)}\n\n{first.source}"
+        for cell in notebook.cells:
+            cell.source = _INSTRUCTIONS.sub(r"\1", cell.source)
     return notebook
 
 # %% ../../nbs/api/course/study_pages.ipynb #21928935

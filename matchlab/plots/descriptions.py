@@ -58,7 +58,7 @@ def _marks(ax: Any) -> Iterator[str]:
     if ax.patches and not any(isinstance(x, container.BarContainer) for x in ax.containers):
         yield "shapes"
 
-# %% ../../nbs/api/plots/descriptions.ipynb #43007e52
+# %% ../../nbs/api/plots/descriptions.ipynb #89a7b16c
 _WITH_UNITS = ticker.PercentFormatter | ticker.StrMethodFormatter
 _DATES = dates.AutoDateFormatter | dates.ConciseDateFormatter | dates.DateFormatter
 
@@ -66,9 +66,10 @@ _DATES = dates.AutoDateFormatter | dates.ConciseDateFormatter | dates.DateFormat
 def _number(value: float, formatter: Any) -> str:
     if isinstance(formatter, _DATES):
         return f"{dates.num2date(value):%Y-%m-%d}"  # type: ignore[no-untyped-call]
+    plain = f"{value:z,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
     if isinstance(formatter, _WITH_UNITS):
-        return _plain(formatter(value))
-    return f"{value:z,.0f}" if abs(value) >= 100 else f"{value:z.3g}"
+        return _plain(formatter(float(plain.replace(",", ""))))
+    return plain
 
 # %% ../../nbs/api/plots/descriptions.ipynb #49d56264
 _NAMING = ticker.FixedFormatter | ticker.FuncFormatter | StrCategoryFormatter
@@ -139,13 +140,13 @@ def describe_figure(figure: Figure) -> str:
             said.append(sentence if sentence.endswith((".", "?", "!")) else f"{sentence}.")
     return " ".join(dict.fromkeys(said))
 
-# %% ../../nbs/api/plots/descriptions.ipynb #24664c18
+# %% ../../nbs/api/plots/descriptions.ipynb #1d6ab3ec
 def _with_description(figure: Figure) -> tuple[dict[str, Any], dict[str, str]]:
     return {}, {"alt": describe_figure(figure)}
 
 
 def describe_shown_figures() -> None:
     """From now on, store a description with each figure that a notebook shows."""
-    shell: Any = getipython.get_ipython()  # type: ignore[no-untyped-call]
+    shell: Any = getipython.get_ipython()
     if shell is not None:
         shell.display_formatter.mimebundle_formatter.for_type(Figure, _with_description)

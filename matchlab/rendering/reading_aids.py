@@ -14,7 +14,7 @@ from bs4 import Tag
 from .placeholders import element
 from .styles import style_of
 
-# %% ../../nbs/api/rendering/reading_aids.ipynb #182c0dd6
+# %% ../../nbs/api/rendering/reading_aids.ipynb #06c265d0
 def table_of_contents(tree: Tag) -> Tag:
     """A list of links to a tree's second- and third-level headings."""
     entries, taken = element("ul"), set()
@@ -24,7 +24,8 @@ def table_of_contents(tree: Tag) -> Tag:
             anchor += "-again"
         taken.add(anchor)
         heading["id"] = anchor
-        link = element("a", *copy.copy(heading).contents, href=f"#{anchor}")
+        link = element("a", href=f"#{anchor}")
+        link.extend(list(copy.copy(heading).contents))
         for inner in link.find_all("a"):
             inner.unwrap()
         entries.append(element("li", link, kind=heading.name))
@@ -56,9 +57,21 @@ def fold_imports(tree: Tag) -> None:
         if not section.contents:
             section.decompose()
 
-# %% ../../nbs/api/rendering/reading_aids.ipynb #af02159f
+# %% ../../nbs/api/rendering/reading_aids.ipynb #21e5d4c5
 _SMALLEST_FORMULA = 0.72  # of its size; any smaller, and a subscript cannot be read
 _LONGEST_NUMBER = 32  # letters, as in an estimate with its interval
+_MOST_COLUMNS = 3  # that fit a phone when one of them holds sentences
+
+
+def _mark_cards(table: Tag) -> None:
+    labels = [heading.get_text() for heading in table.select("thead th")]
+    rows = [row.find_all("td") for row in table.select("tbody tr")]
+    regular = len(labels) > _MOST_COLUMNS and all(len(row) == len(labels) for row in rows)
+    if regular and table.select_one("td.prose:first-child") and not table.select_one("thead img"):
+        table["class"] = "cards"
+        for row in rows:
+            for cell, label in zip(row, labels, strict=True):
+                cell["data-label"] = label
 
 
 def fit_narrow_screens(tree: Tag) -> None:
@@ -67,10 +80,11 @@ def fit_narrow_screens(tree: Tag) -> None:
         width = float(style_of(formula)["width"].removesuffix("em"))
         formula["style"] = f"{formula['style']};min-width:{_SMALLEST_FORMULA * width:.3f}em"
         formula.wrap(element("span", kind="scroll"))
-    for table in tree.find_all("table"):
-        table.wrap(element("div", kind="scroll"))
     for cell in tree.select("tbody :is(td, th)"):
         if len(text := cell.get_text()) > _LONGEST_NUMBER:
             cell["class"] = "prose"
         elif sum(map(str.isdigit, text)) >= sum(map(str.isalpha, text)):
             cell["class"] = "number"
+    for table in tree.find_all("table"):
+        _mark_cards(table)
+        table.wrap(element("div", kind="scroll"))
