@@ -86,7 +86,7 @@ def _fit(design: Floats, y: Floats, binary: bool) -> tuple[Floats, Floats, Float
     variance = 1 if binary else max(float(np.mean((y - fitted) ** 2)), 1e-9)
     return coefficients, (y - fitted) / variance, weights / variance
 
-# %% ../../nbs/api/models/stepwise.ipynb #0aaf4cb1
+# %% ../../nbs/api/models/stepwise.ipynb #82097ec2
 def _search(table: Floats, y: Floats, prices: Floats, binary: bool, max_terms: int) -> list[int]:
     chosen: list[int] = []
     visited: set[frozenset[int]] = set()
@@ -95,19 +95,21 @@ def _search(table: Floats, y: Floats, prices: Floats, binary: bool, max_terms: i
         visited.add(state)
         design = np.column_stack([np.ones(len(y)), table[:, chosen]])
         coefficients, residuals, weights = _fit(design, y, binary)
-        covariance = np.linalg.pinv((design.T * weights) @ design, hermitian=True)
+        weighted = design.T * weights
+        covariance = np.linalg.pinv(weighted @ design, hermitian=True)
         worth = (coefficients**2 / np.diag(covariance))[1:] - prices[chosen]
         if chosen and worth.min() < 0 and state - {chosen[worth.argmin()]} not in visited:
             del chosen[worth.argmin()]
             continue
-        overlap, total = (design.T * weights) @ table, weights @ squares
+        products, total = np.vstack([weighted, residuals]) @ table, weights @ squares
+        overlap, slope = products[:-1], products[-1]
         novelty = total - (overlap * (covariance @ overlap)).sum(axis=0)
-        gain = (residuals @ table) ** 2 / np.where(novelty > 1e-6 * total, novelty, np.inf) - prices
+        gain = slope**2 / np.where(novelty > 1e-6 * total, novelty, np.inf) - prices
         if len(chosen) < max_terms and gain.max(initial=0) > 0:
             chosen.append(int(gain.argmax()))
     return sorted(chosen)
 
-# %% ../../nbs/api/models/stepwise.ipynb #11b38e4d
+# %% ../../nbs/api/models/stepwise.ipynb #b057bbcb
 _MAX_CELLS = 100_000_000  # 800 MB, of which the search holds a few copies
 
 
@@ -152,8 +154,12 @@ class StepwiseTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(
                 f"{len(terms):,} terms for {len(X):,} rows is too many. Lower `n_cuts`."
             )
-        table = np.column_stack([term.values(X) for term in terms])
-        table = (table - table.mean(axis=0)) / np.maximum(table.std(axis=0), 1e-12)
+        by_column = np.asfortranarray(
+            X
+        )  # each column in one piece of memory, here and in the table
+        table = np.array([term.values(by_column) for term in terms]).T
+        table -= table.mean(axis=0)
+        table /= np.maximum(np.sqrt(np.einsum("ij,ij->j", table, table) / len(table)), 1e-12)
         searched = np.array([term.shape in {"step", "bend"} for term in terms])
         prices = np.log(len(X)) + self.cut_price * searched
         chosen = _search(table, target, prices, len(levels) <= 2, self.max_terms)
