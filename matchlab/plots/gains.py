@@ -19,13 +19,31 @@ from ..evaluation.profit import gain_curve, profit_curve
 from .naming import named_scores
 from .theme import GREY, axes_or_new, draw_baseline, draw_legend
 
-# %% ../../nbs/api/plots/gains.ipynb #335d3fb2
+# %% ../../nbs/api/plots/gains.ipynb #9a21f88a
+_MARGIN = 0.08  # of the view, which leaves room for the peak's marker and the baseline
+
+
+def _zoom(ax: Axes, lines: list[Line2D], floor: float) -> None:
+    """Show only the stretch where some curve is above `floor`, if there is one."""
+    curves = [np.asarray(line.get_xydata()) for line in lines]
+    stretches = [
+        curve[max(above[0] - 1, 0) : above[-1] + 2]
+        for curve in curves
+        if len(above := np.flatnonzero(curve[:, 1] > floor))
+    ]
+    if stretches:
+        mailed, profit = np.concatenate(stretches).T
+        room = _MARGIN * (profit.max() - floor)
+        ax.set(xlim=(mailed.min(), mailed.max()), ylim=(floor - room, profit.max() + room))
+
+# %% ../../nbs/api/plots/gains.ipynb #4c5f493d
 def plot_profit(
     y_true: Any,
     y_score: Any,
     *,
     revenue: Any,
     cost: float,
+    zoom: bool = False,
     pos_label: Any = None,
     ax: Axes | None = None,
 ) -> Axes:
@@ -37,6 +55,7 @@ def plot_profit(
             several.
         revenue: What a responder brings in: one amount, or one for each row.
         cost: The cost of mailing one person.
+        zoom: Whether to show only the stretch that beats mailing everyone and mailing nobody.
         pos_label: The positive class, if it is not 1, true or yes.
         ax: The axes to draw on. By default, new ones.
 
@@ -54,9 +73,14 @@ def plot_profit(
         peak = [curve.profit.argmax()]
         lines += ax.plot(curve.mailed, curve.profit, marker="o", markevery=peak, label=str(name))
     everyone = curve.iloc[-1]
-    draw_baseline(ax, "mail at random", x=[0, everyone.mailed], y=[0, everyone.profit])
-    ax.axhline(everyone.profit, color=GREY, linestyle=":", linewidth=1, label="mail everyone")
-    ax.axhline(0, color=GREY, linewidth=1, label="mail nobody")
+    if not zoom:
+        draw_baseline(ax, "mail at random", x=[0, everyone.mailed], y=[0, everyone.profit])
+    if not zoom or everyone.profit > 0:
+        ax.axhline(everyone.profit, color=GREY, linestyle=":", linewidth=1, label="mail everyone")
+    if not zoom or everyone.profit <= 0:
+        ax.axhline(0, color=GREY, linewidth=1, label="mail nobody")
+    if zoom:
+        _zoom(ax, lines, max(everyone.profit, 0))
     ax.set(xlabel="people mailed, likeliest first", ylabel="profit")
     draw_legend(ax, lines)
     return ax
