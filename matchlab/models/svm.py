@@ -5,19 +5,21 @@
 # %% auto #0
 __all__ = ['ApproximateSVC']
 
-# %% ../../nbs/api/models/svm.ipynb #a2451211
+# %% ../../nbs/api/models/svm.ipynb #c091d102
 from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import SGDClassifier
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._core.foreign import as_pandas
+from .._core.inputs import Floats
 from .._core.rows import line_up
 from .classifiers import Classifier
 
@@ -31,8 +33,28 @@ def _gamma(gamma: float | str, X: Any) -> float:
         raise ValueError(f"`gamma` must be 'scale', 'auto' or a number from 0, not {gamma!r}.")
     return gamma
 
-# %% ../../nbs/api/models/svm.ipynb #5ee4f0c0
-_BATCH = 20_000  # rows: about 50 MB of likenesses
+# %% ../../nbs/api/models/svm.ipynb #9bfef197
+_LEAST_SPREAD = 1e-6  # along a flatter direction, the rounding of 32-bit numbers would show
+
+
+def _basis(landmarks: Floats, gamma: float) -> Floats:
+    spreads, directions = np.linalg.eigh(rbf_kernel(landmarks, gamma=gamma))
+    kept = spreads > _LEAST_SPREAD
+    return np.asarray(directions[:, kept] / np.sqrt(spreads[kept]))
+
+# %% ../../nbs/api/models/svm.ipynb #264e5414
+_FARTHEST = -40.0  # as an exponent: no likeness to speak of, and tinier numbers slow the processor
+
+
+def _described(X: Floats, landmarks: Floats, gamma: float, basis: Floats) -> Floats:
+    left = np.column_stack([X, (X**2).sum(axis=1), np.ones(len(X))])
+    right = np.column_stack([2 * landmarks, -np.ones(len(landmarks)), -(landmarks**2).sum(axis=1)])
+    exponent = (left @ (gamma * right.T)).astype(np.float32)  # -gamma times the squared distance
+    likeness = np.exp(exponent.clip(_FARTHEST, 0, out=exponent), out=exponent)
+    return np.asarray(likeness @ basis.astype(np.float32), dtype=np.float64)
+
+# %% ../../nbs/api/models/svm.ipynb #19c7dacc
+_BATCH = 5_000  # rows: about 12 MB of likenesses
 _ROWS_TO_SEE = 1_000_000  # over all passes: a budget of time
 _PASSES = (2, 50)  # the fewest and the most
 
@@ -40,8 +62,8 @@ _PASSES = (2, 50)  # the fewest and the most
 class ApproximateSVC(Classifier):
     """A two-class SVM with an approximate RBF kernel. Scale the features first.
 
-    `fit` learns `classes_`, the landmarks in `kernel_` and a linear SVM in `linear_`. Rank rows by
-    `decision_function`; for probabilities, use `CalibratedClassifierCV`.
+    `fit` learns `classes_`, the landmarks in `kernel_`, their `basis_` and a linear SVM in
+    `linear_`. Rank rows by `decision_function`; for probabilities, use `CalibratedClassifierCV`.
 
     Args:
         n_components: The number of landmarks. More are slower, and nearer to the exact SVM.
@@ -92,6 +114,8 @@ class ApproximateSVC(Classifier):
         self.kernel_ = Nystroem(
             gamma=_gamma(self.gamma, X), n_components=min(self.n_components, n), random_state=rng
         ).fit(X)
+        kernel = self.kernel_.components_, self.kernel_.gamma
+        self.basis_ = _basis(*kernel)
         weights = compute_sample_weight(self.class_weight, y)
         passes = int(np.clip(_ROWS_TO_SEE // n, *_PASSES))
         self.linear_ = SGDClassifier(
@@ -102,7 +126,7 @@ class ApproximateSVC(Classifier):
             random_state=rng,
         )
         batches = np.array_split(rng.permutation(n), n // _BATCH + 1)
-        likeness = lru_cache(1)(lambda i: self.kernel_.transform(X[batches[i]]))
+        likeness = lru_cache(1)(lambda i: _described(X[batches[i]], *kernel, self.basis_))
         for i in list(range(len(batches))) * passes:
             self.linear_.partial_fit(likeness(i), y[batches[i]], self.classes_, weights[batches[i]])
         return self
@@ -115,8 +139,10 @@ class ApproximateSVC(Classifier):
         """
         check_is_fitted(self)
         X = validate_data(self, as_pandas(X), dtype=np.float64, reset=False)
-        parts = (self.kernel_.transform(X[rows]) for rows in gen_batches(len(X), _BATCH))
-        return np.concatenate([self.linear_.decision_function(part) for part in parts])
+        landmarks, gamma = self.kernel_.components_, self.kernel_.gamma
+        votes = self.basis_ @ self.linear_.coef_[0]  # one for each landmark
+        parts = (rbf_kernel(X[rows], landmarks, gamma) for rows in gen_batches(len(X), _BATCH))
+        return np.concatenate([part @ votes for part in parts]) + self.linear_.intercept_[0]
 
     def predict(self, X: Any) -> Any:
         """Each row's class.
