@@ -4,14 +4,25 @@ import shutil
 import subprocess
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import TargetEncoder
 
 import matchlab as ml
 from matchlab.data.fetching import DataUnavailableError
 from matchlab.data.locations import data_folder
 from matchlab.data.sources import sources
-from matchlab.studies.apply_rate import CODINGS, boosted_model, report_model
+from matchlab.studies.apply_rate import (
+    CODINGS,
+    FEATURES,
+    HeldOutRates,
+    boosted_model,
+    check_log,
+    report_columns,
+    report_xgboost,
+)
 
 LOG = ml.simulate("apply_rate", scale=0.002)
 
@@ -76,12 +87,36 @@ def test_the_fourteen_real_rows_load_exactly():
 
 
 @pytest.mark.parametrize("coding", [*CODINGS, "report"])
-@pytest.mark.filterwarnings("ignore:Bins whose width")
 def test_classes_that_a_float_would_merge_stay_apart(coding):
     log = LOG.assign(class_id=2**62 + LOG.index % 20, apply=(LOG.index % 20 >= 10).astype(int))
     if coding == "report":
-        model = report_model("xgboost", category="class_id")
+        model = make_pipeline(
+            report_columns(FEATURES, "class_id", {7, *log.class_id}), report_xgboost()
+        )
     else:
         model = boosted_model(coding, n_estimators=5)
     assert model.fit(log, log["apply"]).score(log, log["apply"]) > 0.6  # merged, it is 0.5
     assert len(model.predict(log.assign(class_id=7))) == len(log)
+
+
+def test_unseen_rows_get_the_target_codes_of_scikit_learn():
+    seen, unseen = LOG[["class_id"]][:500], LOG[["class_id"]][500:]
+    assert not unseen.class_id.isin(seen.class_id).all()
+    ours, theirs = HeldOutRates(), TargetEncoder(smooth=10)
+    codes = [coder.fit(seen, LOG["apply"][:500]).transform(unseen) for coder in [ours, theirs]]
+    assert np.allclose(*codes)
+
+
+def test_a_training_row_cannot_find_its_own_label_in_its_code():
+    flipped = LOG["apply"].mask(LOG.index == 0, 1 - LOG["apply"])
+    before, after = (
+        HeldOutRates().fit_transform(LOG[["class_id"]], y) for y in [LOG["apply"], flipped]
+    )
+    assert before[0] == after[0] and (before != after).any()
+
+
+def test_a_log_cut_from_the_top_is_refused_and_a_random_sample_is_not():
+    log = ml.simulate("apply_rate", scale=0.1)
+    check_log(log.sample(15_000, random_state=0))
+    with pytest.raises(ValueError, match="Sample rows at random"):
+        check_log(log.head(15_000))
