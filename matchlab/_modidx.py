@@ -1619,6 +1619,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                   'matchlab/rendering/reading_aids.py'),
                                                  'matchlab.rendering.reading_aids._only_imports': ( 'api/rendering/reading_aids.html#_only_imports',
                                                                                                     'matchlab/rendering/reading_aids.py'),
+                                                 'matchlab.rendering.reading_aids._stacked': ( 'api/rendering/reading_aids.html#_stacked',
+                                                                                               'matchlab/rendering/reading_aids.py'),
                                                  'matchlab.rendering.reading_aids.fit_narrow_screens': ( 'api/rendering/reading_aids.html#fit_narrow_screens',
                                                                                                          'matchlab/rendering/reading_aids.py'),
                                                  'matchlab.rendering.reading_aids.fold_imports': ( 'api/rendering/reading_aids.html#fold_imports',

@@ -5,12 +5,14 @@
 # %% auto #0
 __all__ = ['table_of_contents', 'fold_imports', 'fit_narrow_screens']
 
-# %% ../../nbs/api/rendering/reading_aids.ipynb #a67ca24c
+# %% ../../nbs/api/rendering/reading_aids.ipynb #bb85cda5
 import ast
 import copy
+import re
 
 from bs4 import Tag
 
+from .formulas import Formula
 from .placeholders import element
 from .styles import style_of
 
@@ -57,7 +59,20 @@ def fold_imports(tree: Tag) -> None:
         if not section.contents:
             section.decompose()
 
-# %% ../../nbs/api/rendering/reading_aids.ipynb #21e5d4c5
+# %% ../../nbs/api/rendering/reading_aids.ipynb #8985f327
+def _stacked(latex: str) -> list[Tag]:
+    pieces = [piece.strip() for piece in latex.split(r"\qquad") if piece.strip()]
+    nested = re.search(r"\\(begin|left|\\)", latex) or any(
+        x.count("{") != x.count("}") for x in pieces
+    )
+    if nested or len(pieces) < 2:
+        return []
+    pictures = [Formula(piece, display=True).drawn() for piece in pieces]
+    for picture in pictures:
+        picture["class"] = "display stacked"
+    return pictures if all(picture.name == "img" for picture in pictures) else []
+
+# %% ../../nbs/api/rendering/reading_aids.ipynb #db0194a1
 _SMALLEST_FORMULA = 0.72  # of its size; any smaller, and a subscript cannot be read
 _LONGEST_NUMBER = 32  # letters, as in an estimate with its interval
 _MOST_COLUMNS = 3  # that fit a phone when one of them holds sentences
@@ -77,9 +92,11 @@ def _mark_cards(table: Tag) -> None:
 def fit_narrow_screens(tree: Tag) -> None:
     """Put each table and displayed formula in a box that can scroll sideways."""
     for formula in tree.select("img.display"):
-        width = float(style_of(formula)["width"].removesuffix("em"))
-        formula["style"] = f"{formula['style']};min-width:{_SMALLEST_FORMULA * width:.3f}em"
-        formula.wrap(element("span", kind="scroll"))
+        box = formula.wrap(element("span", kind="scroll"))
+        box.extend(_stacked(str(formula["alt"])))
+        for picture in box.find_all("img"):
+            width = float(style_of(picture)["width"].removesuffix("em"))
+            picture["style"] = f"{picture['style']};min-width:{_SMALLEST_FORMULA * width:.3f}em"
     for cell in tree.select("tbody :is(td, th)"):
         if len(text := cell.get_text()) > _LONGEST_NUMBER:
             cell["class"] = "prose"
