@@ -48,13 +48,13 @@ from .plots.bars import plot_missing as plot_missing
 from .plots.curves import plot_intervals as plot_intervals
 from .plots.curves import plot_roc as plot_roc
 from .plots.curves import plot_thresholds as plot_thresholds
-from .plots.folds import plot_split as plot_split
 from .plots.gains import plot_gain as plot_gain
 from .plots.gains import plot_lift as plot_lift
 from .plots.gains import plot_profit as plot_profit
 from .plots.networks import plot_network as plot_network
 from .plots.reliability import plot_calibration as plot_calibration
 from .plots.shuffles import plot_permutations as plot_permutations
+from .plots.strips import plot_split as plot_split
 from .plots.theme import use_theme as use_theme
 from .recommending.als import ALSRecommender as ALSRecommender
 from .recommending.gcn import GCNRecommender as GCNRecommender

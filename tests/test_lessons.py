@@ -78,7 +78,7 @@ def test_an_exercise_leaves_the_names_of_the_study_alone(notebook):
 def test_part_2_leaves_the_shared_names_alone(study):
     """In a copy, part 1's helpers run among part 2's names."""
     first, second = map(read_notebook, study.notebooks)
-    shared = "\n".join(cell.source for cell in first.cells if is_exported(cell))
+    shared = "\n".join(cell.source for cell in first.cells if is_exported(cell.source))
     own = [cell.source for cell in cells(second, "code")]
     own += [code for exercise in exercises_in(second) for code in exercise.attempts]
     assert not (names_in(shared)[0] | set(imports_in(shared))) & names_in("\n".join(own))[0]

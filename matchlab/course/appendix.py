@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['borrowed_cells', 'standalone_code']
 
-# %% ../../nbs/api/course/appendix.ipynb #54f1eb8a
+# %% ../../nbs/api/course/appendix.ipynb #606e5322
 import ast
 import sys
 from pathlib import Path
@@ -14,12 +14,11 @@ from typing import Any
 from IPython.core.getipython import get_ipython
 
 from .catalogue import STUDIES
-from .sharing import RAN, imports_in, names_in
+from .sharing import RAN, code_cells, imports_in, names_in
 from ..rendering.directives import is_exported, visible_code
 from ..rendering.history import code_so_far
-from ..rendering.kernels import read_notebook
 
-# %% ../../nbs/api/course/appendix.ipynb #49467d78
+# %% ../../nbs/api/course/appendix.ipynb #fc7a6272
 def borrowed_cells(node: ast.stmt) -> list[str] | None:
     """The cells of part 1 that a statement brings in, if it brings in any."""
     match node:
@@ -28,8 +27,8 @@ def borrowed_cells(node: ast.stmt) -> list[str] | None:
         case ast.ImportFrom(module, names):
             for study in STUDIES:
                 if module == f"matchlab.studies.{study.name}":
-                    exported = filter(is_exported, read_notebook(study.notebooks[0]).cells)
-                    cells = [visible_code(cell.source) for cell in exported]
+                    exported = filter(is_exported, code_cells(study.notebooks[0]).values())
+                    cells = list(map(visible_code, exported))
                     known = names_in(code := "\n".join(cells))[0] | set(imports_in(code))
                     whole = all(alias.name in known and not alias.asname for alias in names)
                     return cells if whole else None

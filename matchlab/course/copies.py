@@ -81,7 +81,7 @@ def _borrowing_from(first: str, code: str) -> str:
             ]
     return "\n".join(lines).strip()
 
-# %% ../../nbs/api/course/copies.ipynb #4d8e0172
+# %% ../../nbs/api/course/copies.ipynb #d6eb369a
 _WELCOME = f"""> **This copy is yours.** Change a model, a setting or a seed, and run it again.
 >
 > - Where we said what we found, *Your turn* asks what you find. Write your answer in that cell.
@@ -93,7 +93,7 @@ _WELCOME = f"""> **This copy is yours.** Change a model, a setting or a seed, an
 
 def working_copy(notebook: Any, *, first: str | None = None, solutions: bool = False) -> Any:
     """A study's notebook for a student to change. `first` names part 1, if this is part 2."""
-    shared = set() if first else {cell.id for cell in notebook.cells if is_exported(cell)}
+    shared = set() if first else {cell.id for cell in notebook.cells if is_exported(cell.source)}
     notebook, cells = readers_notebook(notebook), []
     unwanted = set()
     for exercise in exercises_in(notebook):

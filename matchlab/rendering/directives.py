@@ -28,10 +28,10 @@ def visible_code(source: str, *, show_hidden: bool = False) -> str:
     hidden = "hide" in directives_of(source) and not show_hidden
     return "" if hidden else source[directives.end() :].lstrip("\n")
 
-# %% ../../nbs/api/rendering/directives.ipynb #c6bd1bbb
-def is_exported(cell: Any) -> bool:
+# %% ../../nbs/api/rendering/directives.ipynb #1ef038be
+def is_exported(source: str) -> bool:
     """Whether a cell's code goes into the package."""
-    return cell.cell_type == "code" and bool(directives_of(cell.source) & {"export", "exports"})
+    return bool(directives_of(source) & {"export", "exports"})
 
 # %% ../../nbs/api/rendering/directives.ipynb #7c4a762e
 def readers_cells(notebook: Any) -> Iterator[tuple[int, Any]]:
