@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['SOURCES', 'COLUMNS', 'MIME_TYPE', 'Claim', 'shown_figures', 'claims_table', 'Ledger', 'collect_claims']
 
-# %% ../../nbs/api/claims/ledger.ipynb #d981fdb9
+# %% ../../nbs/api/claims/ledger.ipynb #5074051b
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from itertools import product
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -94,7 +93,7 @@ class Claim:
             )
         return direction
 
-# %% ../../nbs/api/claims/ledger.ipynb #8c26484c
+# %% ../../nbs/api/claims/ledger.ipynb #e676884b
 _SHARE_DECIMALS, _MOST_DECIMALS = 3, 6
 _LARGE = 100  # from here on, a fraction is noise
 
@@ -102,11 +101,13 @@ _LARGE = 100  # from here on, a fraction is noise
 def _decimals(claim: Claim, figures: list[float]) -> int:
     size = max(map(abs, figures), default=0)
     whole = size >= _LARGE or (size > 1 and all(figure == round(figure) for figure in figures))
-    apart = [] if claim.low is None or claim.high is None else [(claim.low, claim.high)]
-    if not claim.reproduces:
-        apart += product(claim.ends("reported"), claim.ends("reproduced"))
     for decimals in range(0 if whole else _SHARE_DECIMALS, _MOST_DECIMALS):
-        if all(a == b or round(a, decimals) != round(b, decimals) for a, b in apart):
+        figured = {name: value for name, value in asdict(claim).items() if isinstance(value, float)}
+        figured.pop("tolerance", None)
+        rounded: dict[str, Any] = {name: round(value, decimals) for name, value in figured.items()}
+        seen = replace(claim, **rounded)
+        has_width = (seen.low == seen.high) == (claim.low == claim.high)
+        if has_width and seen.verdict == claim.verdict:
             return decimals
     return _MOST_DECIMALS
 
