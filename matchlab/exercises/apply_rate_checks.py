@@ -48,7 +48,7 @@ def auc_by_pairs(function: Any, *, outcomes: Any, scores: Any) -> str:
     expect(_near(tried(yes, no), truth), "It works on tiny examples, but not on the log's rows.")
     return f"On {len(yes) + len(no)} rows of the log, you and scikit-learn both get {truth:.3f}."
 
-# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #d7fa7a21
+# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #7dab7822
 _KINDS = ["unknown", "no match", "some match"]
 
 
@@ -62,11 +62,8 @@ def rates_by_match(rates: Any, *, log: pd.DataFrame) -> str:
     elif isinstance(rates, Mapping):
         expect(False, f"Name the three rates {_KINDS}, or give them as a list in that order.")
     expect(np.size(rates) != 2, "That is two kinds of row. A gap needs a kind of its own.")
-    given, title, applied = (
-        as_values(rates, "The rates", 3),
-        log.title_proximity_tfidf,
-        log["apply"],
-    )
+    given = as_values(np.nan_to_num(rates, nan=-1), "The rates", 3)  # no rows, no rate
+    title, applied = log.title_proximity_tfidf, log["apply"]
     truth = np.array([applied[rows].mean() for rows in [title.isna(), title == 0, title > 0]])
     known = ~np.isnan(truth)  # a log of one's own may lack a kind
     if not _near(given[known], truth[known]):
@@ -74,9 +71,11 @@ def rates_by_match(rates: Any, *, log: pd.DataFrame) -> str:
         expect(not mixed, "Your 'no match' rows include the gaps. Keep those that equal 0.")
         expect(not _near(np.sort(given), np.sort(truth)), f"Put them in the order {_KINDS}.")
         expect(False, "Take the mean of `apply` within each kind of row, as a share of 1.")
+    if not known[:2].all():
+        return "This log lacks one of the first two kinds, so filling with 0 mixes nothing."
     return f"Filling with 0 makes rates of {truth[0]:.1%} and {truth[1]:.1%} look like one."
 
-# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #98dba0d2
+# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #b293c091
 @check
 def ids_moved(moves: Any, survivors: Any, *, log: pd.DataFrame) -> str:
     """Whether `moves` are how far each class id moves as a float, and `survivors` do not."""
@@ -90,7 +89,7 @@ def ids_moved(moves: Any, survivors: Any, *, log: pd.DataFrame) -> str:
     )
     expect(sorted(given) == sorted(truth), "Take each distinct id from its rounded self.")
     expect(as_number(survivors, "The survivors") == truth.count(0), "Count the moves that are 0.")
-    return f"{truth.count(0)} of {len(truth)} ids survive, and one moves by {max(truth):,}."
+    return f"{truth.count(0)} of {len(truth)} ids survive, and the largest move is {max(truth):,}."
 
 # %% ../../nbs/api/exercises/apply_rate_checks.ipynb #f9b5dbdb
 _LIFT_ROUNDED = 0.051  # a lift may be rounded to one decimal

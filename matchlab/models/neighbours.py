@@ -62,10 +62,10 @@ class QuickNeighbours(BaseEstimator):  # type: ignore[misc]
         starts = np.arange(len(rows) + 1) * rows.shape[1]
         return csr_matrix((np.ones(rows.size), rows.ravel(), starts), (len(rows), self.tree_.n))
 
-# %% ../../nbs/api/models/neighbours.ipynb #1c030590
+# %% ../../nbs/api/models/neighbours.ipynb #f32759f6
 def _nearest_other(tree: Any, rows: Integers) -> Integers:
     first, second = _nearest(tree, tree.data[rows], 2)[1].T
-    return np.where(first == rows, second, first)  # a row's exact copy may come before itself
+    return np.asarray(np.where(first == rows, second, first))  # a copy may come before the row
 
 
 def drop_tomek_links(X: Any, y: Any) -> tuple[Floats, Any]:
