@@ -11,9 +11,11 @@ SETUP = """
 import sys
 sys.modules.update(dict.fromkeys(sys.argv[1:]))
 import matchlab as ml
+from matchlab.models.backend import load_tensorflow
 log = {"time": "2024-01-01", "sender": list("abcd"), "recipient": list("bcdc")}
 steps = {
     "LSTM": lambda: ml.LSTMClassifier(max_length=1, epochs=1).fit(["a", "b"], [0, 1]).predict(["a"]),
+    "TensorFlow": lambda: load_tensorflow("This step").Variable(1.0) * 2,
     "GCN": lambda: ml.GCNRecommender((4,), epochs=2).fit(log).recommend(1),
     "ALS": lambda: ml.ALSRecommender(2).fit(log).recommend(1),
     "Matchmaker": lambda: ml.Matchmaker().fit(log).recommend(1),
@@ -45,28 +47,31 @@ def run(code, without=(), **variables):
 
 def test_every_name_loads_without_them_and_each_step_says_what_it_needs():
     code = "[getattr(ml, name) for name in ml.__all__]; attempt(*steps)"
-    lstm, gcn, als, matchmaker, paths, embedder = run(
+    lstm, plain, gcn, als, matchmaker, paths, embedder = run(
         code, without=["tensorflow", "keras", "onnxruntime", "implicit"]
     )
     assert lstm.startswith("ModuleNotFoundError: The LSTM needs keras, which is not built for")
-    assert gcn.startswith("ModuleNotFoundError: The GCN needs tensorflow, which is not built for")
+    assert plain.startswith("ModuleNotFoundError: This step needs tensorflow, which is not built")
     assert "needs implicit, which is not built for" in als and "Matchmaker" in matchmaker
     assert embedder.startswith("ModelUnavailableError: SentenceEmbedder needs onnxruntime")
-    assert paths == "ran"
+    assert paths == gcn == "ran"
 
 
 def test_keras_without_tensorflow_is_explained():
     assert "The LSTM needs tensorflow" in run("attempt('LSTM')", without=["tensorflow"])[0]
 
 
-@pytest.mark.parametrize("order", [("LSTM", "GCN"), ("GCN", "LSTM")], ids=" then ".join)
+@pytest.mark.parametrize(
+    "order", [("LSTM", "TensorFlow"), ("TensorFlow", "LSTM")], ids=" then ".join
+)
 def test_the_import_and_the_first_fits_print_nothing(order):
     assert run(f"attempt(*{order})") == ["ran", "ran"]
 
 
-def test_a_missing_keras_backend_is_explained_and_the_gcn_does_without():
-    before, gcn, after = run("attempt('LSTM', 'GCN', 'LSTM')", without=["jax"], KERAS_BACKEND="jax")
-    assert gcn == "ran" and before == after
+def test_a_missing_keras_backend_is_explained_and_tensorflow_does_without():
+    code = "attempt('LSTM', 'TensorFlow', 'LSTM')"
+    before, plain, after = run(code, without=["jax"], KERAS_BACKEND="jax")
+    assert plain == "ran" and before == after
     assert "needs jax" in before and "KERAS_BACKEND to tensorflow" in before
 
 

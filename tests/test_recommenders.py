@@ -89,6 +89,24 @@ def test_the_smallest_logs_give_short_lists(model):
     assert clone(model).fit(log[:1]).recommend(max_exposure=1).empty
 
 
+@pytest.mark.parametrize(
+    "model", [ml.PathRecommender(), ml.ALSRecommender(), ml.GCNRecommender(epochs=3)], ids=repr
+)
+def test_a_half_life_multiplies_scores_by_the_mean_freshness_of_contacts(model):
+    made = {}
+    for time, sender, recipient in LOG[["time", "sender", "recipient"]].itertuples(index=False):
+        made.setdefault(frozenset([sender, recipient]), time)
+    ages = [(user, LOG.time.max() - time) for pair, time in made.items() for user in pair]
+    ages = pd.DataFrame(ages, columns=["user", "age"]).set_index("user").age
+    fresh = (0.5 ** (ages / pd.Timedelta(days=30))).groupby("user").mean()
+
+    model = clone(model).fit(LOG)
+    plain = model.recommend(10_000)
+    both = plain.merge(model.set_params(half_life=30).recommend(10_000), on=["user", "candidate"])
+    assert len(both) == len(plain)
+    assert np.allclose(both.score_y, both.score_x * both.candidate.map(fresh), atol=0)
+
+
 def test_gender_alone_pairs_different_genders():
     lists = ml.PopularityRecommender().fit(LOG, USERS[["user", "gender"]]).recommend()
     gender = USERS.set_index("user").gender
@@ -134,7 +152,16 @@ def test_matchmaker_learns_that_friends_of_friends_matter_where_they_do():
         "ALS": ml.ALSRecommender(),
     }
     found = ml.compare_recommenders(models, [(log[:1300], log[1300:])])
+    assert ml.Matchmaker().fit(log).rule_.length == 2
     assert found.lead("Matchmaker", "ALS").low > 0.05 and found.lead("Matchmaker", "two").high > 0
+
+
+def test_ties_in_a_log_that_is_in_order_of_time_are_put_in_order_too():
+    by_day = LOG.assign(time=LOG.time.dt.floor("D"))
+    expected = by_day.sort_values(["time", "sender", "recipient", "length"])
+    graph = ml.message_graph(by_day)
+    assert graph.users[graph.log.sender].tolist() == expected.sender.tolist()
+    assert graph.log.length.tolist() == expected.length.tolist()
 
 
 def test_a_random_split_hides_both_directions_of_a_pair():

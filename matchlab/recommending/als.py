@@ -5,31 +5,38 @@
 # %% auto #0
 __all__ = ['factorise', 'ALSRecommender']
 
-# %% ../../nbs/api/recommending/als.ipynb #846c84c3
+# %% ../../nbs/api/recommending/als.ipynb #322b90d3
+from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from .._core.inputs import Floats, Integers
 from .._core.libraries import require
 from .base import Recommender
-from .rules import TIE_BREAK
+from .rules import TIE_BREAK, freshness
 
-# %% ../../nbs/api/recommending/als.ipynb #2dd45553
+# %% ../../nbs/api/recommending/als.ipynb #97a8da44
+@cache
+def _thread_pools() -> Any:
+    """The loaded libraries' threads. Finding them takes as long as a small fit."""
+    return ThreadpoolController()
+
+
 def factorise(contacts: sparse.csr_array, **options: Any) -> tuple[Floats, Floats]:
     """Each user's factors as a chooser and as a candidate."""
     als = require("implicit.cpu.als", "ALS, which Matchmaker uses too,")
     matrix = sparse.csr_matrix(
         (contacts.data, contacts.nonzero()), contacts.shape, dtype=np.float32
     )
-    with threadpool_limits(1, "blas"):
+    with _thread_pools().limit(limits=1, user_api="blas"):
         model = als.AlternatingLeastSquares(num_threads=1, **options)
         model.fit(matrix, show_progress=False)
     return model.user_factors, model.item_factors
 
-# %% ../../nbs/api/recommending/als.ipynb #500e38b6
+# %% ../../nbs/api/recommending/als.ipynb #14ccc595
 class ALSRecommender(Recommender):
     """Alternating least squares on the matrix of contacts; newcomers get the most popular.
 
@@ -39,6 +46,8 @@ class ALSRecommender(Recommender):
         n_components: The number of factors for each user.
         regularization: How hard the factors are pulled towards 0.
         alpha: How many times more a contact counts than a pair without one.
+        half_life: In days. If given, candidates whose contacts are fresh count for more. It can be
+            changed with `set_params` after `fit`.
         min_characters: Someone who has sent no message, or fewer characters than this, appears on
             no list. With None, anyone with a contact can appear.
         random_state: The seed of the starting factors.
@@ -56,12 +65,14 @@ class ALSRecommender(Recommender):
         *,
         regularization: float = 50,
         alpha: float = 10,
+        half_life: float | None = None,
         min_characters: int | None = 10,
         random_state: int | None = 0,
     ) -> None:
         self.n_components = n_components
         self.regularization = regularization
         self.alpha = alpha
+        self.half_life = half_life
         self.min_characters = min_characters
         self.random_state = random_state
 
@@ -74,5 +85,9 @@ class ALSRecommender(Recommender):
             random_state=self.random_state,
         )
 
+    def _weights(self) -> Floats:
+        return freshness(self.graph_, self.half_life)
+
     def _scores(self, rows: Integers) -> Floats:
-        return np.asarray(self.choosers_[rows] @ self.candidates_.T + TIE_BREAK * self.degree_)
+        liking = self.choosers_[rows] @ self.candidates_.T
+        return np.asarray(liking + TIE_BREAK * self.degree_)

@@ -58,7 +58,7 @@ def _rows_of(users: Any, ids: pd.Index) -> Integers:
         raise ValueError(f"Unknown user {unknown.tolist()[0]!r}. Add them to `users` in `fit`.")
     return np.unique(ids.get_indexer(wanted))
 
-# %% ../../nbs/api/recommending/base.ipynb #496eba39
+# %% ../../nbs/api/recommending/base.ipynb #d4684309
 _SCORES_AT_ONCE = 250_000  # 2 MB a block, however many users there are
 _DEPTH = 10  # under a cap, candidates seen for each place: enough for most to need one round
 
@@ -131,15 +131,19 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
         """The scores of every candidate for each of some users."""
         raise NotImplementedError
 
+    def _weights(self) -> Floats:
+        """What each candidate's scores are multiplied by."""
+        return np.ones(len(self.degree_))
+
     def _scored_pairs(self, rows: Integers, n: int, available: Flags) -> Iterator[Pairs]:
         """Valid pairs that include each user's best `n`."""
-        everyone = np.arange(len(available))
+        everyone, weights = np.arange(len(available)), self._weights()
         for block in np.array_split(
             rows, min(len(rows) * len(everyone) // _SCORES_AT_ONCE + 1, len(rows))
         ):
             valid = available & self.eligibility_.allows(block[:, None], everyone)
             valid[self.contacts_[block].nonzero()] = valid[np.arange(len(block)), block] = False
-            scores = np.where(valid, self._scores(block), -np.inf)
+            scores = np.where(valid, self._scores(block) * weights, -np.inf)
             last = np.partition(scores, -n, axis=1)[:, [-n]]
             tied = scores == last
             row, candidate = np.nonzero(

@@ -5,90 +5,106 @@
 # %% auto #0
 __all__ = ['GCNRecommender']
 
-# %% ../../nbs/api/recommending/gcn.ipynb #bda15d00
+# %% ../../nbs/api/recommending/gcn.ipynb #26276aa9
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 from sklearn.preprocessing import normalize
 
 from .._core.inputs import Floats, Integers
-from ..models.backend import load_tensorflow
 from .base import Recommender
 from .rules import TIE_BREAK, freshness, normalised
 from ..tables.encoding import TableEncoder
 
-# %% ../../nbs/api/recommending/gcn.ipynb #fc84d1ce
-def _adjacency(contacts: Any, *, with_self: bool) -> Any:
-    tf, n = load_tensorflow("The GCN"), contacts.shape[0]
-    mixing = normalised((contacts + sparse.eye_array(n)).tocsr() if with_self else contacts).tocoo()
-    places = np.column_stack(mixing.coords).astype("int64")
-    return tf.sparse.reorder(tf.SparseTensor(places, mixing.data.astype("float32"), (n, n)))
+# %% ../../nbs/api/recommending/gcn.ipynb #8fd4ab3a
+def _mixing(contacts: sparse.csr_array, *, with_self: bool) -> sparse.csr_array:
+    own = sparse.eye_array(contacts.shape[0])
+    return normalised((contacts + own).tocsr() if with_self else contacts).astype(np.float32)
 
-# %% ../../nbs/api/recommending/gcn.ipynb #2659a46a
+# %% ../../nbs/api/recommending/gcn.ipynb #0e1f19fd
+def _layers(weights: list[Any], profiles: Any, mixing: sparse.csr_array) -> list[Any]:
+    """Everyone's vectors after each layer."""
+    own, of_profiles, *between = weights
+    layers = [np.tanh(mixing @ (own + profiles @ of_profiles))]
+    for matrix in between:
+        layers.append(np.tanh(mixing @ (layers[-1] @ matrix)))
+    return layers
+
+# %% ../../nbs/api/recommending/gcn.ipynb #469e5008
+def _pulls(vectors: Any, signs: Any, contacts: sparse.csr_array, strangers: Integers) -> Any:
+    """The mean loss's gradient in the embeddings, given a stranger for each contact."""
+    signed = vectors * signs
+    choosers = np.repeat(signed, np.diff(contacts.indptr), axis=0)
+    gaps = vectors.take(contacts.indices, axis=0) - vectors.take(strangers, axis=0)
+    slopes = -expit(-np.einsum("ij,ij->i", choosers, gaps)) / len(strangers)
+    real, random = (
+        sparse.csr_array((slopes, others, contacts.indptr), contacts.shape)
+        for others in (contacts.indices, strangers)
+    )
+    return real @ signed + real.T @ signed - random @ signed - random.T @ signed
+
+# %% ../../nbs/api/recommending/gcn.ipynb #250f8bc9
+_SHRINKAGE = 0.03  # keeps a person's own vector from memorising their few contacts
+
+
+def _gradients(
+    weights: list[Any], layers: list[Any], pulls: Any, profiles: Any, mixing: sparse.csr_array
+) -> list[Any]:
+    """The gradient in each of the weights."""
+    gradients: list[Any] = []
+    for depth in reversed(range(len(layers))):
+        pulls = mixing @ (pulls * (1 - layers[depth] ** 2))  # `mixing` is its own transpose
+        if depth:
+            gradients.insert(0, layers[depth - 1].T @ pulls)
+            pulls = pulls @ weights[depth + 1].T
+    return [pulls + _SHRINKAGE * weights[0] / len(pulls), profiles.T @ pulls, *gradients]
+
+# %% ../../nbs/api/recommending/gcn.ipynb #3fee1a5c
 _RATE = 0.02  # large, as an epoch is a single step
 _MEAN_DECAY, _SQUARE_DECAY, _EPSILON = 0.9, 0.999, 1e-7  # Keras's defaults
 
 
 def _adam(weights: list[Any]) -> Callable[[list[Any]], None]:
     """A function that takes the weights' gradients, and moves the weights one step."""
-    tf = load_tensorflow("The GCN")
-    steps = tf.Variable(0.0)
-    means, squares = ([tf.Variable(tf.zeros_like(weight)) for weight in weights] for _ in range(2))
+    steps = count(1)
+    means, squares = ([np.zeros_like(weight) for weight in weights] for _ in range(2))
 
     def descend(gradients: list[Any]) -> None:
-        count = steps.assign_add(1.0)
-        rate = _RATE * tf.sqrt(1 - tf.pow(_SQUARE_DECAY, count)) / (1 - tf.pow(_MEAN_DECAY, count))
+        step = next(steps)
+        rate = _RATE * (1 - _SQUARE_DECAY**step) ** 0.5 / (1 - _MEAN_DECAY**step)
         for weight, gradient, mean, square in zip(weights, gradients, means, squares, strict=True):
-            mean.assign_add((gradient - mean) * (1 - _MEAN_DECAY))
-            square.assign_add((tf.square(gradient) - square) * (1 - _SQUARE_DECAY))
-            weight.assign_sub(mean * rate / (tf.sqrt(square) + _EPSILON))
+            mean += (gradient - mean) * (1 - _MEAN_DECAY)
+            square += (gradient**2 - square) * (1 - _SQUARE_DECAY)
+            weight -= mean * rate / (np.sqrt(square) + _EPSILON)
 
     return descend
 
-# %% ../../nbs/api/recommending/gcn.ipynb #9e214563
-_SHRINKAGE = 0.03  # keeps a person's own vector from memorising their few contacts
-
-
+# %% ../../nbs/api/recommending/gcn.ipynb #f370dc3d
 def _train(
-    contacts: Any,
-    profiles: Floats,
-    layers: tuple[int, ...],
+    contacts: sparse.csr_array,
+    profiles: Any,
+    sizes: tuple[int, ...],
     signed: bool,
     epochs: int,
     rng: np.random.Generator,
 ) -> Floats:
-    tf, n = load_tensorflow("The GCN"), contacts.shape[0]
-    adjacency = _adjacency(contacts, with_self=not signed)
-    shapes = [(n, layers[0]), (profiles.shape[1], layers[0]), *pairwise(layers)]
-    weights = [tf.Variable(rng.normal(0, 0.1, shape).astype("float32")) for shape in shapes]
-    signs = np.where(signed & (np.arange(layers[-1]) % 2 == 1), -1, 1).astype("float32")
+    n, mixing = contacts.shape[0], _mixing(contacts, with_self=not signed)
+    profiles = np.asarray(profiles, dtype=np.float32)
+    shapes = [(n, sizes[0]), (profiles.shape[1], sizes[0]), *pairwise(sizes)]
+    weights = [rng.normal(0, 0.1, shape).astype(np.float32) for shape in shapes]
+    signs = np.where(signed & (np.arange(sizes[-1]) % 2 == 1), -1, 1).astype(np.float32)
     descend = _adam(weights)
-
-    def embed() -> Any:
-        vectors = weights[0] + tf.constant(profiles, "float32") @ weights[1]
-        for layer in weights[2:]:
-            vectors = tf.tanh(tf.sparse.sparse_dense_matmul(adjacency, vectors)) @ layer
-        return tf.tanh(tf.sparse.sparse_dense_matmul(adjacency, vectors))
-
-    def step(users: Any, partners: Any, strangers: Any) -> None:
-        with tf.GradientTape() as tape:
-            vectors = embed()
-            gap = tf.gather(vectors, partners) - tf.gather(vectors, strangers)
-            margin = tf.reduce_sum(tf.gather(vectors, users) * signs * gap, axis=1)
-            loss = (
-                tf.reduce_mean(tf.nn.softplus(-margin)) + _SHRINKAGE * tf.nn.l2_loss(weights[0]) / n
-            )
-        descend(tape.gradient(loss, weights))
-
-    compiled, (users, partners) = tf.function(step, autograph=False), contacts.nonzero()
     for _ in range(epochs):
-        compiled(users, partners, rng.integers(n, size=len(users)))
-    return np.asarray(embed(), dtype=float)
+        layers = _layers(weights, profiles, mixing)
+        pulls = _pulls(layers[-1], signs, contacts, rng.integers(n, size=contacts.nnz))
+        descend(_gradients(weights, layers, pulls, profiles, mixing))
+    return np.asarray(_layers(weights, profiles, mixing)[-1], dtype=float)
 
-# %% ../../nbs/api/recommending/gcn.ipynb #71d65e71
+# %% ../../nbs/api/recommending/gcn.ipynb #68ec5a4c
 class GCNRecommender(Recommender):
     """GCN embeddings on a sparse graph, with the votes of each user's nearest neighbours.
 
@@ -100,7 +116,8 @@ class GCNRecommender(Recommender):
         signed: Whether partners may have opposite vectors, as a graph with two sides needs.
             False gives the textbook GCN.
         epochs: The number of training steps, each over all the contacts.
-        half_life: In days. If given, candidates whose contacts are fresh count for more.
+        half_life: In days. If given, candidates whose contacts are fresh count for more. It can be
+            changed with `set_params` after `fit`.
         min_characters: Someone who has sent no message, or fewer characters than this, appears on
             no list. With None, anyone with a contact can appear.
         random_state: The seed of the starting weights and of the random pairs.
@@ -149,7 +166,9 @@ class GCNRecommender(Recommender):
         self.embeddings_ = normalize(
             _train(self.contacts_, profiles, layers, self.signed, self.epochs, rng)
         )
-        self.weights_ = 1 if self.half_life is None else freshness(self.graph_, self.half_life)
+
+    def _weights(self) -> Floats:
+        return freshness(self.graph_, self.half_life)
 
     def _scores(self, rows: Integers) -> Floats:
         similarity = self.embeddings_[rows] @ self.embeddings_.T
@@ -157,4 +176,4 @@ class GCNRecommender(Recommender):
         n = min(self.n_neighbors, len(self.embeddings_))
         nearest = similarity >= np.partition(similarity, -n, axis=1)[:, [-n]]
         votes = sparse.csr_array(np.where(nearest, similarity.clip(0), 0)) @ self.contacts_
-        return np.asarray((votes.toarray() + TIE_BREAK * self.degree_) * self.weights_)
+        return np.asarray(votes.toarray() + TIE_BREAK * self.degree_)

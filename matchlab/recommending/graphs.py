@@ -57,7 +57,7 @@ def comparable_ids(*columns: pd.Series) -> list[pd.Series]:
     kind = next((ids.dtype for ids in exact if len(ids)), exact[0].dtype)
     return [ids.astype(kind) for ids in exact]
 
-# %% ../../nbs/api/recommending/graphs.ipynb #65445780
+# %% ../../nbs/api/recommending/graphs.ipynb #93e4f14f
 def tidy_log(messages: Any) -> pd.DataFrame:
     """A checked copy of a message log, in order of time."""
     messages = pd.DataFrame(as_pandas(messages))
@@ -76,7 +76,12 @@ def tidy_log(messages: Any) -> pd.DataFrame:
         tidy["length"] = log.length.astype(float).fillna(
             log.length.median() if log.length.notna().any() else np.inf
         )
-    return tidy.sort_values(list(tidy.columns), ignore_index=True)
+    if not tidy.time.is_monotonic_increasing:
+        return tidy.sort_values(list(tidy.columns), ignore_index=True)
+    order = np.arange(len(tidy))  # most logs are in order but for their ties, and sorting is slow
+    tied = tidy[tidy.time.duplicated(keep=False)]
+    order[tied.index] = tied.sort_values(list(tidy.columns)).index
+    return tidy.take(order).reset_index(drop=True)
 
 # %% ../../nbs/api/recommending/graphs.ipynb #0646c4e6
 def _onto_clock(moment: pd.Timestamp, times: pd.Series) -> pd.Timestamp:

@@ -5,18 +5,20 @@
 # %% auto #0
 __all__ = ['Matchmaker']
 
-# %% ../../nbs/api/recommending/matchmaker.ipynb #946c6120
+# %% ../../nbs/api/recommending/matchmaker.ipynb #7606943f
+import math
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from xgboost import XGBClassifier
 
 from .._core.inputs import Flags, Floats, Integers
 from .base import Pairs, Recommender
-from .features import Snapshot, strongest
+from .features import FreshPaths, Snapshot, strongest
 from .graphs import MessageGraph
 
 # %% ../../nbs/api/recommending/matchmaker.ipynb #eb0d99bd
@@ -64,16 +66,18 @@ def _shortlists(
     others = candidates != users[rows]
     return rows[others], candidates[others]
 
-# %% ../../nbs/api/recommending/matchmaker.ipynb #b04a32cf
-_MAX_USERS, _SHARE_OF_MISSES = 1500, 0.15  # kept from each replay: a budget of time
+# %% ../../nbs/api/recommending/matchmaker.ipynb #46daebad
+_MAX_USERS, _SHARE_OF_MISSES = 1500, 0.06  # kept from each replay: a budget of time
+_MISS_WEIGHT = 2.5  # of a miss that is kept, where a lone new contact weighs 2
 
 
 def _examples(
-    snapshot: Snapshot, upcoming: sparse.csr_array, rng: np.random.Generator
+    snapshot: Snapshot, upcoming: sparse.csr_array, recency: float, rng: np.random.Generator
 ) -> tuple[Any, Flags, Floats]:
     """Features, labels and weights: each new contact on a shortlist, and a sample of the rest."""
     counts = upcoming.sum(axis=1)
-    users = np.sort(rng.permutation(np.flatnonzero(counts))[:_MAX_USERS])
+    users = rng.permutation(np.flatnonzero(counts))
+    users = np.sort(users[: math.ceil(recency * min(len(users), _MAX_USERS))])
     pool = np.argsort(-snapshot.heat, kind="stable")[: np.count_nonzero(snapshot.degree)]
     paths = snapshot.paths(users)
     rows, candidates = _shortlists(snapshot, users, paths, [pool] * len(users), 0)
@@ -81,11 +85,13 @@ def _examples(
     keep = made | (rng.random(len(rows)) < _SHARE_OF_MISSES)
     rows, candidates, made = rows[keep], candidates[keep], made[keep]
     # Recall counts each person once, and one person's burst of messages is one event, not many.
-    weights = np.where(made, 2 / (counts[users[rows]] * np.sqrt(counts[candidates].clip(1))), 1)
+    worth = 2 / (counts[users[rows]] * np.sqrt(counts[candidates].clip(1)))
+    weights = np.where(made, worth, _MISS_WEIGHT)
     return snapshot.features(users, rows, candidates, paths), made, weights
 
-# %% ../../nbs/api/recommending/matchmaker.ipynb #cdd8f842
+# %% ../../nbs/api/recommending/matchmaker.ipynb #cb577e31
 _MIN_EXAMPLES = 30  # of each outcome; fewer cannot support a model of some fifty features
+_LEAST_SHARE = 1e-3  # of the rule's best score, so that the rule alone rules nobody out
 _PAIRS_AT_ONCE = 200_000  # about 40 MB of features
 
 
@@ -115,14 +121,13 @@ class Matchmaker(Recommender):
         self.snapshot_ = Snapshot(self.graph_)
         self.linear_: Any = None
         parts = [
-            (*_examples(snapshot, upcoming, rng), recency)
+            _examples(snapshot, upcoming, recency, rng)
             for snapshot, upcoming, recency in _replays(self.graph_, rng)
             if upcoming.nnz
         ]
         if not parts:
             return
-        X, made = (np.concatenate([part[i] for part in parts]) for i in (0, 1))
-        weights = np.concatenate([part[2] * part[3] for part in parts])
+        X, made, weights = (np.concatenate(column) for column in zip(*parts, strict=True))
         if min(made.sum(), (~made).sum()) < _MIN_EXAMPLES:
             return
         self.centre_ = X.mean(axis=0)
@@ -131,8 +136,8 @@ class Matchmaker(Recommender):
         )
         margin = self.linear_.decision_function(X - self.centre_)
         self.trees_ = XGBClassifier(
-            n_estimators=120,
-            learning_rate=0.05,
+            n_estimators=50,
+            learning_rate=0.12,
             max_depth=4,
             min_child_weight=10,
             colsample_bytree=0.4,
@@ -141,6 +146,8 @@ class Matchmaker(Recommender):
             random_state=int(rng.integers(2**30)),
         )
         self.trees_.fit(X, made, sample_weight=weights, base_margin=margin)
+        two, three = (roc_auc_score(made, paths, sample_weight=weights) for paths in X.T[:2])
+        self.rule_ = FreshPaths(self.graph_, 2 if two > three else 3)
 
     def _rank(
         self, users: Integers, rows: Integers, candidates: Integers, paths: list[Any]
@@ -149,9 +156,9 @@ class Matchmaker(Recommender):
             return self.snapshot_.plain_score(rows, candidates, paths)
         X = self.snapshot_.features(users, rows, candidates, paths)
         margin = self.linear_.decision_function(X - self.centre_)
-        return np.asarray(
-            self.trees_.predict(X, output_margin=True, base_margin=margin), dtype=float
-        )
+        learnt = self.trees_.predict(X, output_margin=True, base_margin=margin)
+        by_rule = self.rule_.shares(users)[rows, candidates]
+        return np.asarray(learnt + np.log(_LEAST_SHARE + by_rule), dtype=float)
 
     def _scored_pairs(self, rows: Integers, n: int, available: Flags) -> Iterator[Pairs]:
         rule, snapshot = self.eligibility_, self.snapshot_

@@ -117,9 +117,14 @@ def normalised(contacts: sparse.csr_array, power: float = 0.5) -> sparse.csr_arr
     scale = sparse.diags_array(np.maximum(np.diff(contacts.indptr), 1) ** -power)
     return (scale @ contacts @ scale).tocsr()
 
-# %% ../../nbs/api/recommending/rules.ipynb #d2272ba8
-def freshness(graph: MessageGraph, half_life: float) -> Floats:
-    """How new each user's contacts are on average: 1 if made just now, halving every `half_life` days."""
+# %% ../../nbs/api/recommending/rules.ipynb #d9f26680
+def freshness(graph: MessageGraph, half_life: float | None) -> Floats:
+    """How new each user's contacts are on average: 1 if made just now, halving every `half_life` days.
+
+    Without a `half_life`, nothing ages.
+    """
+    if half_life is None:
+        return np.ones(len(graph.users))
     if not half_life > 0:
         raise ValueError(f"`half_life` must be above 0, not {half_life}.")
     first = graph.first_messages
@@ -127,7 +132,7 @@ def freshness(graph: MessageGraph, half_life: float) -> Floats:
     ends, n = np.r_[first.sender, first.recipient], len(graph.users)
     return np.bincount(ends, np.tile(weights, 2), n) / np.maximum(np.bincount(ends, minlength=n), 1)
 
-# %% ../../nbs/api/recommending/rules.ipynb #8723a61d
+# %% ../../nbs/api/recommending/rules.ipynb #caa0fe6d
 TIE_BREAK = 1e-12  # times popularity: too small to matter, except between equal scores
 
 
@@ -136,7 +141,10 @@ class PathRecommender(Recommender):
 
     Args:
         length: The steps in a path: 2 for friends of friends, 3 where contacts join two sides.
-        half_life: In days. If given, candidates whose contacts are fresh count for more.
+        half_life: In days. If given, candidates whose contacts are fresh count for more. It can be
+            changed with `set_params` after `fit`.
+        damp_ends: Whether a path's first and last steps count for less between well-connected
+            people, as its other steps do. False favours well-connected candidates.
         min_characters: Someone who has sent no message, or fewer characters than this, appears on
             no list. With None, anyone with a contact can appear.
 
@@ -148,20 +156,29 @@ class PathRecommender(Recommender):
     """
 
     def __init__(
-        self, length: int = 3, *, half_life: float | None = None, min_characters: int | None = 10
+        self,
+        length: int = 3,
+        *,
+        half_life: float | None = None,
+        damp_ends: bool = True,
+        min_characters: int | None = 10,
     ) -> None:
         self.length = length
         self.half_life = half_life
+        self.damp_ends = damp_ends
         self.min_characters = min_characters
 
     def _fit(self) -> None:
         if self.length < 2 or not (self.half_life is None or self.half_life > 0):
             raise ValueError("`length` must be at least 2, and `half_life` above 0.")
         self.steps_ = normalised(self.contacts_)
-        self.weights_ = 1 if self.half_life is None else freshness(self.graph_, self.half_life)
+        self.ends_ = self.steps_ if self.damp_ends else self.contacts_
+
+    def _weights(self) -> Floats:
+        return freshness(self.graph_, self.half_life)
 
     def _scores(self, rows: Integers) -> Floats:
-        paths = self.steps_[rows]
-        for _ in range(self.length - 1):
+        paths = self.ends_[rows]
+        for _ in range(self.length - 2):
             paths = paths @ self.steps_
-        return np.asarray((paths.toarray() + TIE_BREAK * self.degree_) * self.weights_)
+        return np.asarray((paths @ self.ends_).toarray() + TIE_BREAK * self.degree_)
