@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_USERS', 'network_layout', 'plot_network']
 
-# %% ../../nbs/api/plots/networks.ipynb #b0029809
+# %% ../../nbs/api/plots/networks.ipynb #28af3ec2
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,14 +14,42 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.patches import Circle
+from scipy.sparse.csgraph import connected_components
+from scipy.stats import rankdata
 
 from .._core.foreign import as_pandas
 from .._core.inputs import Floats
 from .theme import GREY, axes_or_new, draw_legend
 from ..recommending.graphs import MessageGraph
 
-# %% ../../nbs/api/plots/networks.ipynb #c9dcd169
+# %% ../../nbs/api/plots/networks.ipynb #09ca9240
+_DISC = 0.85  # the radius of the largest group, where the others' circle has 1
+
+
+def _springs(graph: MessageGraph) -> tuple[Floats, Floats]:
+    """Each user's distance from the centre, and direction in radians."""
+    contacts = graph.contacts
+    group = connected_components(contacts)[1]
+    inside = group == np.bincount(group).argmax()
+    core = nx.from_scipy_sparse_array(contacts[inside][:, inside])
+    points = np.array(list(nx.spring_layout(core, seed=0, method="force").values()))
+    points -= np.median(points, axis=0)
+    radius, angle = np.ones(len(group)), np.zeros(len(group))
+    radius[inside] = _DISC * np.sqrt(_places(np.linalg.norm(points, axis=1)))
+    angle[inside] = np.arctan2(points[:, 0], points[:, 1])
+    angle[~inside] = 2 * np.pi * _places(group[~inside])
+    return radius, angle
+
+
+def _places(values: Any) -> Floats:
+    """The values' ranks, spread evenly between 0 and 1."""
+    return np.asarray((rankdata(values, "ordinal") - 0.5) / max(len(values), 1))
+
+# %% ../../nbs/api/plots/networks.ipynb #2d56eea6
 MAX_USERS = 3000  # a spring layout's time grows with the square of the users
+_RINGS = {"10+ contacts": 10, "3-9": 3, "1-2": 1, "none": 0}  # the fewest contacts in each
+_RING_GAP = 0.12  # of a ring's width, kept clear on each side
 
 
 def network_layout(graph: MessageGraph, layout: str = "spring", labels: Any = "") -> Floats:
@@ -32,25 +60,26 @@ def network_layout(graph: MessageGraph, layout: str = "spring", labels: Any = ""
         raise ValueError(
             f"{len(graph.users):,} users is over the limit of {MAX_USERS:,}. Take a shorter window."
         )
+    contacts = pd.Series(graph.contacts.sum(axis=1))
     if layout == "sides":
         side = pd.factorize(np.broadcast_to(labels, len(graph.users)), sort=True)[0]
-        by_side = pd.Series(graph.contacts.sum(axis=1)).groupby(side)
-        return np.column_stack([side, (by_side.rank("first") - 0.5) / by_side.transform("size")])
-    placed = nx.spring_layout(nx.from_scipy_sparse_array(graph.contacts), seed=0, method="force")
-    points = np.array(list(placed.values()))
-    if layout == "spring":
-        return points
-    radius = np.sqrt(
-        pd.Series(graph.contacts.sum(axis=1))
-        .rank(method="first", ascending=False, pct=True)
-        .to_numpy()
-    )
-    angle = (
-        2
-        * np.pi
-        * pd.Series(np.arctan2(*(points - np.median(points, axis=0)).T)).rank(pct=True).to_numpy()
-    )
+        return np.column_stack([side, contacts.groupby(side).transform(_places)])
+    radius, angle = _springs(graph)
+    if layout == "rings":
+        ring = np.digitize(contacts, list(_RINGS.values()))
+        shuffled = np.random.default_rng(0).random(len(ring))  # so that equals make no spiral
+        depth = (-contacts + shuffled).groupby(ring).transform(_places).to_numpy()
+        radius = (ring + _RING_GAP + (1 - 2 * _RING_GAP) * np.sqrt(depth)) / len(_RINGS)
+        angle = 2 * np.pi * pd.Series(angle).groupby(ring).transform(_places).to_numpy()
     return np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
+
+# %% ../../nbs/api/plots/networks.ipynb #e9cf86cd
+def _draw_rings(ax: Axes) -> None:
+    backing = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1}
+    for number, name in enumerate(_RINGS, start=1):
+        edge = number / len(_RINGS)
+        ax.add_patch(Circle((0, 0), edge, fill=False, color="black", linewidth=0.6))
+        ax.text(0, edge, name, ha="center", va="center", size="small", bbox=backing, zorder=4)
 
 # %% ../../nbs/api/plots/networks.ipynb #6d851f30
 def _labels(graph: MessageGraph, colours: Any) -> "pd.Series[str]":
@@ -66,7 +95,7 @@ def _labels(graph: MessageGraph, colours: Any) -> "pd.Series[str]":
     labels = labels.reindex(graph.users) if by_id else labels.set_axis(graph.users)
     return labels.where(labels.notna(), "unknown").astype(str)
 
-# %% ../../nbs/api/plots/networks.ipynb #2fefe3e8
+# %% ../../nbs/api/plots/networks.ipynb #1150d656
 def plot_network(
     graph: MessageGraph,
     colours: Any = None,
@@ -106,7 +135,9 @@ def plot_network(
             list(lines), colors=GREY, linewidths=0.4, alpha=min(0.6, 9 / np.sqrt(len(lines) + 1))
         )
     )
-    sizes = 4 + 800 / len(points) + 1.2 * graph.contacts.sum(axis=1)
+    if layout == "rings":
+        _draw_rings(ax)
+    sizes = 10 + 800 / len(points) + 0.8 * graph.contacts.sum(axis=1)
     dots = [
         ax.scatter(
             points[members, 0],
