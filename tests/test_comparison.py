@@ -7,6 +7,7 @@ from scipy.stats import binomtest, t
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -142,10 +143,12 @@ def test_dates_given_as_values_stay_with_the_models():
     assert found.table.estimate["model"] > 0.7
 
 
-def test_a_kernel_worked_out_once_gives_the_shuffles_of_a_plain_refit():
-    models = {"svc": make_pipeline(StandardScaler(), SVC(kernel="poly", C=2))}
-    quick = compare(models, X, Y, cv=3, scoring="accuracy")
-    plain = compare(models, X, Y, cv=3, scoring=lambda model, X, y: model.score(X, y))
+@pytest.mark.parametrize("scoring", ["accuracy", "roc_auc"])
+def test_the_short_cuts_give_the_shuffles_of_a_plain_refit(scoring):
+    svc, y = make_pipeline(StandardScaler(), SVC(kernel="poly", C=2)), np.where(Y, "yes", "no")
+    models = {"svc": svc, "tied scores": KNeighborsClassifier(3)}
+    quick = compare(models, X, y, cv=3, scoring=scoring)
+    plain = compare(models, X, y, cv=3, scoring=lambda *given: get_scorer(scoring)(*given))
     pd.testing.assert_frame_equal(quick.shuffles, plain.shuffles)
     assert quick.shuffles.svc.nunique() > 5
 

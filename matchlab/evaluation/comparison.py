@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['N_FOLDS', 'N_REPEATS', 'Comparison', 'compare_models']
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #bb123dec
+# %% ../../nbs/api/evaluation/comparison.ipynb #715c3cc3
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -14,12 +14,13 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy.sparse import issparse
+from scipy.stats import rankdata
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import check_scoring, pairwise_kernels
+from sklearn.metrics import check_scoring, make_scorer, pairwise_kernels
 from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedGroupKFold, check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
@@ -124,7 +125,19 @@ def _with_kernel(svc: SVC, seen: Any, unseen: Any) -> tuple[SVC, Any, Any]:
     )
     return clone(svc).set_params(kernel="precomputed"), seen, unseen
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #e845d7e0
+# %% ../../nbs/api/evaluation/comparison.ipynb #cf003e9b
+def _rank_auc(y: Any, scores: Any) -> float:
+    ranks = rankdata(scores)[y == np.unique(y)[-1]]
+    pairs = len(ranks) * (len(y) - len(ranks))
+    return float((ranks.sum() - len(ranks) * (len(ranks) + 1) / 2) / pairs) if pairs else np.nan
+
+
+_UNCHECKED = {
+    "accuracy": lambda model, X, y: float(np.mean(np.ravel(model.predict(X)) == y)),
+    "roc_auc": make_scorer(_rank_auc, response_method=("decision_function", "predict_proba")),
+}
+
+# %% ../../nbs/api/evaluation/comparison.ipynb #0f78f7b7
 def _score_shuffles(
     model: Any, seen: Any, unseen: Any, shuffles: list[Any], fold: Any, scoring: Any
 ) -> list[float]:
@@ -133,6 +146,7 @@ def _score_shuffles(
         has_kernel = type(model) is SVC and model.kernel in {"linear", "poly", "rbf", "sigmoid"}
         if has_kernel and max(map(len, fold)) <= _KERNEL_ROWS:
             model, seen, unseen = _with_kernel(model, seen, unseen)
+    scoring = _UNCHECKED.get(scoring, scoring) if isinstance(scoring, str) else scoring
     scorer, (train, test) = check_scoring(model, scoring), fold
     with config_context(skip_parameter_validation=True):
         return [scorer(clone(model).fit(seen, y[train]), unseen, y[test]) for y in shuffles]

@@ -5,7 +5,9 @@
 # %% auto #0
 __all__ = ['LSTMClassifier']
 
-# %% ../../nbs/api/models/lstm.ipynb #d23fbc45
+# %% ../../nbs/api/models/lstm.ipynb #baa5d190
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -99,7 +101,14 @@ def _network(plan: _Plan) -> Any:
     )
     return network
 
-# %% ../../nbs/api/models/lstm.ipynb #bd8a98f5
+# %% ../../nbs/api/models/lstm.ipynb #bc633597
+def _batches(n_rows: int, most: int, rng: np.random.Generator) -> Iterator[tuple[Any, Any]]:
+    n_batches = math.ceil(n_rows / most)
+    rows = np.resize(rng.permutation(n_rows), (n_batches, math.ceil(n_rows / n_batches)))
+    weights = (np.arange(rows.size) < n_rows).astype("float32").reshape(rows.shape)
+    return zip(rows, weights, strict=True)
+
+# %% ../../nbs/api/models/lstm.ipynb #d4ff122f
 _TEXTS_AT_ONCE = 512  # bounds the memory that a prediction takes
 
 
@@ -189,8 +198,8 @@ class LSTMClassifier(Classifier):
             watched = {"training": (inputs, y), "validation": held_out}
         history = []
         for _ in range(self.epochs):
-            for batch in np.array_split(rng.permutation(len(y)), -(-len(y) // self.batch_size)):
-                self.network_.train_on_batch(inputs[batch], labels[batch])
+            for batch, weights in _batches(len(y), self.batch_size, rng):
+                self.network_.train_on_batch(inputs[batch], labels[batch], weights)
             history.append(
                 {
                     name: np.mean(self.classes_[self._chances(rows).argmax(axis=1)] == truth)
