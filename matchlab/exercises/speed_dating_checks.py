@@ -26,8 +26,14 @@ _TWO_DECIMALS, _THREE_DECIMALS = 0.00501, 0.000501  # half of the last digit, an
 def _near(answer: Any, truth: Any, tolerance: float = _TWO_DECIMALS) -> bool:
     return bool(np.allclose(answer, truth, rtol=0, atol=tolerance))
 
-# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #c25c68ea
+# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #6a3037d8
 def _in_order(answer: Any, labels: pd.Index) -> Any:
+    if isinstance(answer, dict):
+        answer = pd.Series(answer)
+    if isinstance(answer, pd.DataFrame) and answer.shape[1] == 1:
+        answer = answer.iloc[:, 0]
+    if isinstance(answer, pd.Series):
+        answer = answer.set_axis(answer.index.get_level_values(-1))
     labelled = isinstance(answer, pd.Series) and answer.index.is_unique
     return answer.loc[labels] if labelled and set(answer.index) == set(labels) else answer
 
@@ -53,23 +59,26 @@ def gilbert_score(everyone_gss: Any, my_gss: Callable[..., Any]) -> str:
     )
     return "Flagging everyone finds every match, but luck would too, so the GSS gives no credit."
 
-# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #bc41f2a8
+# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #edec514b
 @check
 def cheapest_threshold(
     costs: Any, cheapest: Any, *, truth: Any, score: Any, thresholds: Any, miss_cost: float
 ) -> str:
     """Check the cost of the errors at each threshold, and the threshold that costs least."""
     curve = threshold_curve(truth, score, thresholds)
-    theirs, right = as_values(costs, "costs", len(curve)), miss_cost * curve.fn + curve.fp
+    theirs = as_values(_in_order(costs, pd.Index(curve.threshold)), "costs", len(curve))
+    right = miss_cost * curve.fn + curve.fp
     if not _near(theirs, right):
         swapped = _near(theirs, curve.fn + miss_cost * curve.fp)
         expect(not swapped, "The prices are swapped. A missed match is a false negative, fn.")
+        expect(not _near(theirs, right / len(truth)), "That is the cost per row. Give the total.")
         expect(False, "Price fn and fp at each threshold. A score equal to it counts as flagged.")
     winners = curve.threshold[right == right.min()]
-    expect(
-        np.isclose(winners, as_number(cheapest, "cheapest")).any(),
-        "The costs are right. cheapest should be the threshold of the lowest, not its position.",
-    )
+    chosen = as_number(cheapest, "cheapest")
+    if not np.isclose(winners, chosen).any():
+        position = chosen in np.flatnonzero(right == right.min())
+        expect(not position, "That is the position of the lowest cost. Look up its threshold.")
+        expect(False, "The costs are right, but another threshold has the lowest of them.")
     return f"At that threshold the errors cost {right.min():,.0f}. The prices chose it for you."
 
 # %% ../../nbs/api/exercises/speed_dating_checks.ipynb #1103aa71
@@ -99,7 +108,7 @@ def nearest_rows(
         f"For {share:.0%} of test rows, the nearest row is the same date seen from the other side."
     )
 
-# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #0a130004
+# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #9402f8d7
 _ABOUT_A_QUARTER = 0.2, 0.3  # wide enough for a split that tosses a coin for each row
 
 
@@ -112,6 +121,8 @@ def one_row_a_date(
         list(rows.index if isinstance(rows, pd.DataFrame) else rows)
         for rows in (single_train, single_test)
     )
+    masks = pd.api.types.is_bool_dtype(np.asarray(train))
+    expect(not masks, "Those are True and False. Give the labels of the rows that are True.")
     expect({*train, *test} <= set(dates.index), "Give labels from the index of dates.")
     kept = date_id.loc[train + test]
     expect(kept.is_unique, f"{kept.duplicated().sum():,} dates are still there twice.")
@@ -133,7 +144,7 @@ def _rates(rate: Callable[..., Any], dates: pd.DataFrame) -> Floats:
     expect(len(rates) == len(dates), "earlier_rate should return one number for each row.")
     return rates
 
-# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #de81dc75
+# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #0d40c730
 def _try_reversing(rate: Callable[..., Any], dates: pd.DataFrame, turn: int) -> None:
     now = dates.order == turn
     before = _rates(rate, dates)
@@ -141,6 +152,7 @@ def _try_reversing(rate: Callable[..., Any], dates: pd.DataFrame, turn: int) -> 
     moved = ~np.isclose(before, after, equal_nan=True)
     expect(not moved[now].any(), "A row's rate still moves with its own decision.")
     expect(not moved[dates.order < turn].any(), "A row's rate moves with a later decision.")
+    expect(moved.any(), "No rate moves when we reverse decisions. Use the dec of the table given.")
     direction = dates.iid.map((1 - 2 * dates.dec[now]).groupby(dates.iid).first())
     later = (dates.order > turn) & direction.notna()
     expect(
@@ -148,7 +160,7 @@ def _try_reversing(rate: Callable[..., Any], dates: pd.DataFrame, turn: int) -> 
         "Each earlier yes of the row's own person should raise the rate. Sort by order first.",
     )
 
-# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #16d5476a
+# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #848a3fd9
 _TURNS = 1, 2, 3  # the first date has no past, and the next two have both a past and a future
 
 
@@ -163,6 +175,8 @@ def repaired_rate(evening_rate: Any, earlier_rate: Callable[..., Any], *, dates:
     expect(callable(earlier_rate), "earlier_rate should be a function of the table.")
     for turn in _TURNS:
         _try_reversing(earlier_rate, dates, turn)
+    rates = _rates(earlier_rate, dates)[dates.order > 1]
+    expect(not (rates > 1).any(), "The timing is right, but a rate runs from 0 to 1. Divide.")
     return "Your repaired rate moves with earlier decisions, and with no others that we reversed."
 
 # %% ../../nbs/api/exercises/speed_dating_checks.ipynb #fe69f4ea
@@ -170,7 +184,7 @@ def _ends(interval: Any) -> Floats:
     figures = list(vars(interval).values()) if isinstance(interval, Interval) else interval
     return as_values(figures, "eager_lead", 3)
 
-# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #02ce3f4f
+# %% ../../nbs/api/exercises/speed_dating_checks.ipynb #6d7b2997
 @check
 def paired_lead(
     eager_lead: Any, lead_is_clear: Any, *, history: Any, dates: Any, date_id: pd.Series
@@ -184,6 +198,8 @@ def paired_lead(
         expect(
             not _near(theirs, backwards, _THREE_DECIMALS), "That is popularity's lead. Swap them."
         )
+        rounded = _near(theirs, np.round(_ends(truth), 2), _THREE_DECIMALS)
+        expect(not rounded, "That is right to two decimals. Give at least three.")
         same_gap = _near(theirs[0], truth.estimate, _THREE_DECIMALS)
         expect(not same_gap, "The gap is right, but not its interval. Are the waves its groups?")
         expect(False, "Score each date once, by the product of its two rows' rates.")
@@ -191,6 +207,4 @@ def paired_lead(
         isinstance(lead_is_clear, bool | np.bool_) and lead_is_clear == truth.excludes_zero,
         "The interval is right. lead_is_clear should be True if it excludes zero, else False.",
     )
-    return (
-        f"Eagerness leads by {truth}. The interval, not the estimate, says whether that is clear."
-    )
+    return f"Eagerness less popularity is {truth}. The interval says whether a lead is clear."

@@ -90,9 +90,9 @@ PLAIN_NAMES = {
     "imprace": "importance of race",
 }
 
-# %% ../../nbs/studies/speed_dating/1_reproduce.ipynb #ad14b579
+# %% ../../nbs/studies/speed_dating/1_reproduce.ipynb #9e89d8f4
 def fill_as_published(features: pd.DataFrame) -> pd.DataFrame:
-    """Fill each gap with its column's mean, and overwrite income as the report's code does."""
+    """Fill each blank with its column's mean, and overwrite income as the report's code does."""
     filled = features.fillna(features.mean())
     return filled.assign(income_diff=filled.age_diff)
 
