@@ -16,10 +16,11 @@ from sklearn.linear_model import LinearRegression
 from ..evaluation.profit import correct_prior, profit_curve
 from .feedback import as_number, as_values, check, expect
 
-# %% ../../nbs/api/exercises/charity_checks.ipynb #1d5c77fe
+# %% ../../nbs/api/exercises/charity_checks.ipynb #1b5f50fe
 _DOLLAR, _CHANCE, _SHARE = 0.51, 0.0051, 0.01
+_NO_RETURN = "Your function returns nothing. Does it end with `return`?"
 
-# %% ../../nbs/api/exercises/charity_checks.ipynb #5d701bf9
+# %% ../../nbs/api/exercises/charity_checks.ipynb #199ca557
 @check
 def best_mailing(grade: Callable[[Any, Any], Any], *, gift: float, cost: float) -> str:
     """`grade(gave, score)` gives the letters and the profit at the top of the profit curve."""
@@ -28,7 +29,9 @@ def best_mailing(grade: Callable[[Any, Any], Any], *, gift: float, cost: float) 
     for size in [30, 60, 200]:
         score = rng.permutation(size) / size
         gave = (rng.random(size) < score**3).astype(int)
-        letters, profit = as_values(grade(gave.copy(), score.copy()), "What it returns", 2)
+        returned = grade(gave.copy(), score.copy())
+        expect(returned is not None, _NO_RETURN)
+        letters, profit = as_values(returned, "What it returns", 2)
         curve = profit_curve(gave, score, revenue=gift, cost=cost)
         wrong_way = profit_curve(gave, -score, revenue=gift, cost=cost).profit[1:].max()
         peaks = curve.mailed[np.isclose(curve.profit, top := curve.profit.max())].tolist()
@@ -73,7 +76,7 @@ def leaked_gift(leaky: Any, blind: Any, *, gave: Any, gift: float, cost: float) 
     expect(abs(blind) < _DOLLAR, "Keep the tree of (b) as it is, and mail whom it calls a donor.")
     return "The tree learnt only that donors have a gift. Before the mailing, nobody has one."
 
-# %% ../../nbs/api/exercises/charity_checks.ipynb #1137e0f3
+# %% ../../nbs/api/exercises/charity_checks.ipynb #7a4e0601
 @check
 def colder_list(
     correct: Callable[[float, float, float], Any],
@@ -87,21 +90,25 @@ def colder_list(
     """`correct(chance, sample, population)` is Bayes' rule, and `cut_off` corrects to break-even."""
     expect(callable(correct), "The first answer should be a function of three numbers.")
     for chance, sample, population in [(0.9, 0.5, 0.1), (0.6, 0.3, 0.05), (0.2, 0.4, 0.7)]:
-        found = as_number(correct(chance, sample, population), "What it returns")
+        returned = correct(chance, sample, population)
+        expect(returned is not None, _NO_RETURN)
+        found = as_number(returned, "What it returns")
         truth = correct_prior(chance, sample_rate=sample, population_rate=population)
         scaled = np.isclose(found, chance * population / sample)
         expect(not scaled, "That scales the donors, but the others need scaling too. Use the odds.")
         given = f"({chance}, {sample}, {population})"
         expect(abs(found - truth) < _CHANCE, f"{given} should give {truth:.3f}, not {found:.3f}.")
     truth = correct_prior(cost / gift, sample_rate=population_rate, population_rate=sample_rate)
+    cut_off = as_number(cut_off, "The cut-off")
+    expect(cut_off <= 1, "The function is right. Give the cut-off as a chance between 0 and 1.")
     expect(
-        abs(as_number(cut_off, "The cut-off") - truth) < _CHANCE,
-        "The function is right. For the cut-off, take the break-even chance back from the cold "
-        "list to the sample: swap the two rates.",
+        abs(cut_off - truth) < _CHANCE,
+        "The function is right. For the cut-off, take the break-even chance back from the rate "
+        f"of {population_rate:g} to the rate of {sample_rate:g}.",
     )
     return "The same model serves a colder list. Only the cut-off moves."
 
-# %% ../../nbs/api/exercises/charity_checks.ipynb #e55f6272
+# %% ../../nbs/api/exercises/charity_checks.ipynb #d42fe905
 def _gift_error(fit_on: pd.DataFrame, score_on: pd.DataFrame, predictors: list[str]) -> float:
     medians = fit_on[predictors].median().fillna(0)
     model = LinearRegression().fit(fit_on[predictors].fillna(medians), fit_on.damt.fillna(0))
@@ -122,13 +129,15 @@ def gifts_with_zeros(
             on_everyone = np.isclose(error, _gift_error(rows, valid, predictors), rtol=_SHARE)
             expect(not on_everyone, f"In {step}, score on the validation donors only.")
             expect(not np.isclose(error**2, truth, rtol=_SHARE), "Do not take the square root.")
+            expect(error != round(truth, 1), f"In {step}, keep more decimal places.")
             expect(False, f"In {step}, fit least squares to {len(rows):,} rows of raw predictors.")
     return "With the zeros, the model predicts chance × gift, which is too little for a donor."
 
-# %% ../../nbs/api/exercises/charity_checks.ipynb #25ef4c3f
+# %% ../../nbs/api/exercises/charity_checks.ipynb #de13b096
 @check
 def on_a_budget(chosen: Any, expected: Any, *, people: Any, letters: int) -> str:
     """The index labels of the `letters` people who are worth most, and their expected profit."""
+    expect(not isinstance(chosen, pd.DataFrame), "Give the `.index` of those rows, not the table.")
     chosen = list(chosen)
     expect(len(set(chosen)) == len(chosen) == letters, f"Choose {letters} different people.")
     expect(set(chosen) <= set(people.index), "Give the people's labels in the table's index.")
