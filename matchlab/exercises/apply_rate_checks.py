@@ -48,7 +48,7 @@ def auc_by_pairs(function: Any, *, outcomes: Any, scores: Any) -> str:
     expect(_near(tried(yes, no), truth), "It works on tiny examples, but not on the log's rows.")
     return f"On {len(yes) + len(no)} rows of the log, you and scikit-learn both get {truth:.3f}."
 
-# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #7dab7822
+# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #14efdafc
 _KINDS = ["unknown", "no match", "some match"]
 
 
@@ -70,7 +70,7 @@ def rates_by_match(rates: Any, *, log: pd.DataFrame) -> str:
         mixed = _near(given[1], applied[~(title > 0)].mean())
         expect(not mixed, "Your 'no match' rows include the gaps. Keep those that equal 0.")
         expect(not _near(np.sort(given), np.sort(truth)), f"Put them in the order {_KINDS}.")
-        expect(False, "Take the mean of `apply` within each kind of row, as a share of 1.")
+        expect(False, "Take the mean of `apply` in each kind of row: a share of 1, to 3 decimals.")
     if not known[:2].all():
         return "This log lacks one of the first two kinds, so filling with 0 mixes nothing."
     return f"Filling with 0 makes rates of {truth[0]:.1%} and {truth[1]:.1%} look like one."
@@ -91,7 +91,7 @@ def ids_moved(moves: Any, survivors: Any, *, log: pd.DataFrame) -> str:
     expect(as_number(survivors, "The survivors") == truth.count(0), "Count the moves that are 0.")
     return f"{truth.count(0)} of {len(truth)} ids survive, and the largest move is {max(truth):,}."
 
-# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #f9b5dbdb
+# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #043e683c
 _LIFT_ROUNDED = 0.051  # a lift may be rounded to one decimal
 
 
@@ -107,6 +107,8 @@ def top_tenth(rate: Any, lift: Any, *, outcomes: Any, scores: Any) -> str:
     if not min(fair) - slack <= rate <= max(fair) + slack:
         lowest = _near(rate, ranked[-tenth:].mean(), slack)
         expect(not lowest, "That is the tenth with the lowest chances. A sort puts those first.")
+        expect(not _near(rate / 100, truth, 0.01), "That is a percentage. Give a share of 1.")
+        expect(rate != round(truth, 2), "That is rounded too far. Keep three decimals or more.")
         expect(
             False, "Take the tenth of rows with the highest chances, and average their outcomes."
         )
@@ -133,7 +135,7 @@ def odds_scaled_back(function: Any, *, chances: Any, true_rate: float) -> str:
             expect(False, "Multiply the odds by the true rate's odds over the trained rate's.")
     return "A view that looked average in training is now average again, and the order is kept."
 
-# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #9d68a5a7
+# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #860ad5ba
 _FOLDS = 5
 _SMALLEST_FOLD = 0.1  # as a share of the rows: half of an even share
 _SEED_LUCK = 0.02  # how far another seed, or averaging fold by fold, may move the AUC
@@ -156,8 +158,14 @@ def twins_kept_together(folds: Any, auc: Any, *, X: Any, y: Any, twins: Any, mod
         return float(roc_auc_score(y, chances[:, 1]))
 
     truth, by_row = scored(fold), scored(np.arange(len(y)) % _FOLDS)
+    auc = as_number(auc, "The AUC")
     expect(
-        _near(as_number(auc, "The AUC"), truth, _SEED_LUCK),
+        auc != 0.5 or round(truth, 2) == 0.5,
+        "The folds are right, but exactly 0.5 is a coin's AUC. Score the model's chances, "
+        "from `predict_proba`, and not its yes-or-no calls.",
+    )
+    expect(
+        _near(auc, truth, _SEED_LUCK),
         "The folds are right. Now score the chances that each fold gets from the other four.",
     )
     return f"The AUC is {truth:.2f} with twins together, and {by_row:.2f} with rows dealt in turn."
