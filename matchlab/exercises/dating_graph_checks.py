@@ -132,7 +132,7 @@ def path_recalls(recalls: Any, *, weeks: Sequence[Split]) -> str:
         return "Both odd lengths beat both even ones, as they should in a graph with two sides."
     return "The odd lengths do not both win, so this graph is not clearly two-sided."
 
-# %% ../../nbs/api/exercises/dating_graph_checks.ipynb #7a8cd4c2
+# %% ../../nbs/api/exercises/dating_graph_checks.ipynb #0f915bc6
 @check
 def newcomer_share(share: Any, *, week: Split) -> str:
     """The share of a week's new contacts with someone who is in no earlier message."""
@@ -147,5 +147,6 @@ def newcomer_share(share: Any, *, week: Split) -> str:
         )
         with_old = np.mean([not pair <= known for pair in _contacts(future)])
         expect(not _near(given, with_old), "Leave out the pairs who were in contact already.")
+        expect(not _near(given, 1 - truth), "That is the share without a newcomer.")
         expect(False, "Count the new pairs in which either person is missing from the past.")
     return f"Our recalls say nothing about {truth:.0%} of that week's new contacts."

@@ -89,7 +89,7 @@ def _examples(
     weights = np.where(made, worth, _MISS_WEIGHT)
     return snapshot.features(users, rows, candidates, paths), made, weights
 
-# %% ../../nbs/api/recommending/matchmaker.ipynb #cb577e31
+# %% ../../nbs/api/recommending/matchmaker.ipynb #effacff6
 _MIN_EXAMPLES = 30  # of each outcome; fewer cannot support a model of some fifty features
 _LEAST_SHARE = 1e-3  # of the rule's best score, so that the rule alone rules nobody out
 _PAIRS_AT_ONCE = 200_000  # about 40 MB of features
@@ -98,6 +98,8 @@ _PAIRS_AT_ONCE = 200_000  # about 40 MB of features
 class Matchmaker(Recommender):
     """Recommend the people whom each user is likeliest to be in contact with next.
 
+    A model learnt from replays of the log and a fixed rule, paths times freshness, have equal
+    votes. A log too short to learn from is ranked by nearness in the graph and by activity.
     `score` orders the lists and is not a probability. Time and memory grow in step with the log.
 
     Args:
