@@ -44,9 +44,14 @@ def test_tests_are_hidden_and_folded(notebook):
 
 
 def test_jupyter_does_not_set_money_as_mathematics(notebook):
-    """It pairs any two dollar signs. A formula never ends with a space, or just before a digit."""
+    """It pairs any two dollar signs, even escaped ones, unless one is in an element of its own.
+
+    A formula never ends with a space, or just before a digit.
+    """
     for cell in cells(notebook, "markdown"):
-        prose = re.sub(r"```.*?```|`[^`]*`|\\\$|\$\$.*?\$\$", "_", cell.source, flags=re.DOTALL)
+        prose = cell.source.replace(r"<span>\$</span>", "_")
+        prose = re.sub(r"```.*?```|`[^`]*`|\$\$.*?\$\$", "_", prose, flags=re.DOTALL)
+        assert r"\$" not in prose, cell.source
         pairs = re.findall(r"\$[^$]*\$\d?", prose)
         assert not any(re.search(r"\s\$$|\$\d$", pair[1:]) for pair in pairs), cell.source
 
