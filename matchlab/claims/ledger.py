@@ -93,15 +93,19 @@ class Claim:
             )
         return direction
 
-# %% ../../nbs/api/claims/ledger.ipynb #e676884b
+# %% ../../nbs/api/claims/ledger.ipynb #81548722
 _SHARE_DECIMALS, _MOST_DECIMALS = 3, 6
 _LARGE = 100  # from here on, a fraction is noise
 
 
 def _decimals(claim: Claim, figures: list[float]) -> int:
     size = max(map(abs, figures), default=0)
-    whole = size >= _LARGE or (size > 1 and all(figure == round(figure) for figure in figures))
-    for decimals in range(0 if whole else _SHARE_DECIMALS, _MOST_DECIMALS):
+    exact = claim.ends("reported") if size >= _LARGE else figures
+    if size > 1 and all(figure == round(figure) for figure in exact):
+        fewest = 0
+    else:
+        fewest = 1 if size >= _LARGE else _SHARE_DECIMALS
+    for decimals in range(fewest, _MOST_DECIMALS):
         figured = {name: value for name, value in asdict(claim).items() if isinstance(value, float)}
         figured.pop("tolerance", None)
         rounded: dict[str, Any] = {name: round(value, decimals) for name, value in figured.items()}
