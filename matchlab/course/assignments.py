@@ -15,21 +15,22 @@ from .copies import readers_notebook, text_cell, write_notebooks
 from ..exercises.parts import exercises_in
 from ..rendering.kernels import read_notebook
 
-# %% ../../nbs/api/course/assignments.ipynb #ae93517e
+# %% ../../nbs/api/course/assignments.ipynb #516dcfa6
 POINTS = 5  # for each exercise. A teacher can change them in nbgrader's toolbar
 
 
 def _for_nbgrader(cell: Any, name: str, *, solution: bool = False, points: int = 0) -> None:
     marks = {"schema_version": 3, "grade_id": name, "solution": solution, "locked": not solution}
     marks |= {"grade": bool(points), "task": False} | ({"points": points} if points else {})
-    cell.metadata.update(nbgrader=marks, deletable=False, editable=solution)
+    cell.metadata.update(nbgrader=marks, deletable=False, editable=not points)
 
-# %% ../../nbs/api/course/assignments.ipynb #088db48a
+# %% ../../nbs/api/course/assignments.ipynb #7aea2cd1
 _WELCOME = """> **This is an assignment.** Read it, run it, and answer the {count} exercises at the end,
 > for {points} points each. Write your answers in the cells that say `YOUR CODE HERE`, and hand in this
 > notebook under the same name. A check stops with an error until its answer is right.
 >
-> The other cells are locked. To try something out, add a cell of your own."""
+> Write predictions in a new text cell. You may change our cells to try things out, but grading puts
+> them back, so an answer must not rely on such a change."""
 
 
 def assignment(notebook: Any, *, solved: bool) -> Any:
@@ -37,9 +38,8 @@ def assignment(notebook: Any, *, solved: bool) -> Any:
     notebook = readers_notebook(notebook)
     exercises = exercises_in(notebook)
     for number, cell in enumerate(notebook.cells, start=1):
-        if cell.cell_type == "code":
-            _for_nbgrader(cell, f"cell_{number}")
-        else:
+        _for_nbgrader(cell, f"cell_{number}")
+        if cell.cell_type == "markdown":
             cell.source = re.sub(r"\A\s*<!--.*?-->\s*", "", cell.source, flags=re.DOTALL)
     for number, exercise in enumerate(exercises, start=1):
         solution = f"### BEGIN SOLUTION\n{exercise.attempts[0]}\n### END SOLUTION"

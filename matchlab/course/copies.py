@@ -46,7 +46,7 @@ def readers_notebook(notebook: Any) -> Any:
             cell.outputs, cell.execution_count, cell.metadata = [], None, {}
     return notebook
 
-# %% ../../nbs/api/course/copies.ipynb #21f2017a
+# %% ../../nbs/api/course/copies.ipynb #86bd7644
 _COMMENT = re.compile(r"\s*<!--\s*(finding|instruction):?\s*(.*?)\s*-->\s*", re.DOTALL)
 
 
@@ -57,7 +57,7 @@ def text_cell(text: str) -> Any:
 
 def _as_text_of_a_copy(cell: Any) -> list[Any]:
     if not (comment := _COMMENT.match(cell.source)):
-        return [mark(cell, "study")]
+        return [mark(cell, "heading" if re.fullmatch("##+ .*", cell.source) else "study")]
     if comment[1] == "finding":
         cell.source = f"> **Your turn.** {(question := ' '.join(comment[2].split()))}"
         return [mark(cell, "prompt", question)]
@@ -68,17 +68,14 @@ def _as_text_of_a_copy(cell: Any) -> list[Any]:
         return [mark(cell, "heading"), *guide]
     return [mark(cell, "instruction")]
 
-# %% ../../nbs/api/course/copies.ipynb #92197860
+# %% ../../nbs/api/course/copies.ipynb #effd03c4
 def _borrowing_from(first: str, code: str) -> str:
     lines = code.splitlines()
     for node in reversed(ast.parse(code).body):
         if isinstance(node, ast.ImportFrom) and str(node.module).startswith("matchlab.studies."):
             del lines[node.lineno - 1 : node.end_lineno]
-            lines += [
-                "",
-                "# Your helpers from part 1. After an edit there, save it and run this again.",
-                f'ml.run_shared_cells("{first}")',
-            ]
+            remark = "# your helpers: after an edit, save part 1 and rerun"
+            lines += ["", f'ml.run_shared_cells("{first}")  {remark}']
     return "\n".join(lines).strip()
 
 # %% ../../nbs/api/course/copies.ipynb #d6eb369a

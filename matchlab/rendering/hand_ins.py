@@ -23,7 +23,7 @@ from .pages import html_page
 from .placeholders import element
 from .scaffolding import without_scaffolding
 
-# %% ../../nbs/api/rendering/hand_ins.ipynb #fa02ada7
+# %% ../../nbs/api/rendering/hand_ins.ipynb #5585e6c8
 def _open(path: Path, run: bool) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):  # of cells' ids, which no reader sees
@@ -36,7 +36,7 @@ def _open(path: Path, run: bool) -> Any:
         if failure:
             raise ValueError(str(failure))
     elif code and not any(cell.outputs or cell.execution_count for cell in code):
-        raise ValueError(f"{path} has not been run. Run and save it, or use the `run` option.")
+        raise ValueError(f"{path} has not been run. Run and save it, or add `--run`.")
     return notebook
 
 # %% ../../nbs/api/rendering/hand_ins.ipynb #1eb6477b

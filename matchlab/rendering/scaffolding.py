@@ -40,30 +40,50 @@ def own_text(cell: Any) -> str:
         return "" if source.split() == given.split() else source
     return source.replace(given, "", 1).strip()
 
-# %% ../../nbs/api/rendering/scaffolding.ipynb #7040f512
-def _answered(cells: list[Any]) -> set[str]:
-    answered, exercise, prompt = set(), "", ""
+# %% ../../nbs/api/rendering/scaffolding.ipynb #558d3905
+def _progress(cells: list[Any]) -> tuple[set[str], set[str]]:
+    """The names of the prompts and exercises that are begun, and of those that are answered."""
+    begun, answered, exercise, prompt = set(), set(), "", ""
     for cell in cells:
         role, name = _marks(cell).get("role"), _marks(cell).get("name", "")
         if role:
             prompt = name if role == "prompt" else ""
             exercise = {"question": name, "check": "", "study": ""}.get(role, exercise)
         if own_text(cell):
-            answered |= {exercise, prompt if cell.cell_type == "markdown" else ""}
-    return answered - {""}
+            begun.add(exercise)
+            answered.add(exercise if cell.cell_type == "code" else prompt)
+    return begun, answered
 
-# %% ../../nbs/api/rendering/scaffolding.ipynb #df3e1583
+# %% ../../nbs/api/rendering/scaffolding.ipynb #8008a643
+def _drop_bare_headings(cells: list[Any]) -> None:
+    below = 1  # the level of the heading that comes next; the end of the notebook is like a title
+    for cell in reversed([cell for cell in cells if cell.source]):
+        level = (
+            len(cell.source) - len(cell.source.lstrip("#")) if cell.cell_type == "markdown" else 0
+        )
+        if _marks(cell).get("role") == "heading" and not own_text(cell) and 0 < below <= level:
+            cell.source = ""
+        else:
+            below = level
+
+# %% ../../nbs/api/rendering/scaffolding.ipynb #078fd04f
 def without_scaffolding(notebook: Any) -> tuple[Any, list[str]]:
     """A notebook as it is handed in, and a line for each prompt or exercise that has no answer."""
-    notebook, answered, missing = copy.deepcopy(notebook), _answered(notebook.cells), []
-    asked = {m["name"] for m in map(_marks, notebook.cells) if m.get("role") == "question"}
+    notebook, missing = copy.deepcopy(notebook), []
+    begun, answered = _progress(notebook.cells)
     for number, cell in enumerate(notebook.cells, start=1):
         role, name = _marks(cell).get("role", "study"), _marks(cell).get("name")
         if role in {"prompt", "question"} and name not in answered:
             missing.append(f"Cell {number}: {name}")
-        stays = {"study": True, "heading": bool(asked & answered)}
-        if not stays.get(role, role in {"question", "check"} and name in answered):
+        stays = {
+            "study": True,
+            "heading": True,
+            "question": name in begun,
+            "check": name in answered,
+        }
+        if not stays.get(role):
             cell.source = own_text(cell)
             if cell.cell_type == "code" and not cell.source:
                 cell.outputs = []
+    _drop_bare_headings(notebook.cells)
     return notebook, missing
