@@ -96,13 +96,14 @@ def report_models(n_trees: int = 100) -> dict[str, Pipeline]:
         "forest": phrase_forest(n_trees),
     }
 
-# %% ../../nbs/studies/shark_tank/1_reproduce.ipynb #26164282
+# %% ../../nbs/studies/shark_tank/1_reproduce.ipynb #d610550e
 def report_lstm(**changes: Any) -> LSTMClassifier:
     """The report's network, with any `changes` to its settings."""
-    sizes: dict[str, Any] = {"units": 128, "embedding_size": 100, "max_length": 100}
+    sizes = {"units": 128, "embedding_size": 100, "max_length": 100}
     training = {"epochs": 12, "batch_size": 16, "learning_rate": 0.001, "train_embeddings": False}
     dropouts = {"dropout": 0.3, "recurrent_dropout": 0.2}
-    return LSTMClassifier(**sizes | training | dropouts | changes)
+    settings: dict[str, Any] = {**sizes, **training, **dropouts, **changes}
+    return LSTMClassifier(**settings)
 
 # %% ../../nbs/studies/shark_tank/1_reproduce.ipynb #3f532fa0
 def held_out_of(everything: pd.DataFrame, used: pd.DataFrame) -> pd.DataFrame:
