@@ -80,7 +80,6 @@ def recommenders():
     weeks = ml.forward_splits(messages, ["2004-05-20", "2004-05-27", "2004-06-03", "2004-06-10"])
     rows = []
     for name, model in {"`Matchmaker`": ml.Matchmaker(), "ALS": ml.ALSRecommender(16)}.items():
-        seconds, lists = timed(lambda m=model: [m.fit(past).recommend(10) for past, _ in weeks], 1)
-        recall = ml.compare_lists({name: lists}, weeks).interval(name)
-        rows.append([name, f"{seconds / len(weeks):.2f} s", str(recall), messages.attrs["source"]])
-    return markdown_table(["Recommender", "Fit and recommend", "Recall@10", "Data"], rows)
+        seconds, _ = timed(lambda m=model: [m.fit(past).recommend(10) for past, _ in weeks], 1)
+        rows.append([name, f"{seconds / len(weeks):.2f} s", messages.attrs["source"]])
+    return markdown_table(["Recommender", "Fit and recommend", "Data"], rows)

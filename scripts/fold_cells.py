@@ -1,0 +1,36 @@
+"""Fold the studies' imports and tests, so that JupyterLab opens on the lesson."""
+
+import ast
+from pathlib import Path
+from typing import Any
+
+from matchlab._core.files import write_atomically
+from matchlab.rendering.directives import directives_of
+from matchlab.rendering.kernels import notebook_text, read_notebook
+
+STUDY_NOTEBOOKS = sorted(Path(__file__).resolve().parents[1].glob("nbs/studies/*/[12]_*.ipynb"))
+
+
+def is_in_the_way(cell: Any) -> bool:
+    """Whether a cell holds only tests, imports or directives."""
+    return cell.cell_type == "code" and (
+        "hide" in directives_of(cell.source)
+        or all(isinstance(x, ast.Import | ast.ImportFrom) for x in ast.parse(cell.source).body)
+    )
+
+
+def wrongly_folded(notebook: Any) -> list[Any]:
+    """The cells that are folded and should not be, or the reverse."""
+    return [cell for cell in notebook.cells if cell.metadata != _metadata(cell)]
+
+
+def _metadata(cell: Any) -> dict[str, Any]:
+    return {"jupyter": {"source_hidden": True}} if is_in_the_way(cell) else {}
+
+
+if __name__ == "__main__":
+    for path in STUDY_NOTEBOOKS:
+        if cells := wrongly_folded(notebook := read_notebook(path)):
+            for cell in cells:
+                cell.metadata = _metadata(cell)
+            write_atomically(path, notebook_text(notebook))
