@@ -18,7 +18,7 @@ from sklearn.metrics import roc_auc_score
 from ..evaluation.auc import compare_auc
 from .feedback import as_number, as_values, check, expect
 
-# %% ../../nbs/api/exercises/shark_tank_checks.ipynb #52317819
+# %% ../../nbs/api/exercises/shark_tank_checks.ipynb #c9c4a92d
 _SAME_FOREST = 0.8  # forests that differ only in their seed correlate at over 0.9
 
 
@@ -28,6 +28,8 @@ def unseen_forest(
 ) -> str:
     """Are these the test rows' chances of a deal, from a forest fitted on the training rows?"""
     expect(np.shape(chances) != (len(test), 2), "Keep only the second column, that of a deal.")
+    if isinstance(chances, pd.Series) and sorted(chances.index) == sorted(test):
+        chances = chances.loc[test]  # labelled by row, so any order will do
     chances = as_values(chances, "unseen_chances", len(test))
     expect(len(set(chances)) > 2, "Give each pitch its own probability, from `predict_proba`.")
     sound, leaky = (
@@ -39,7 +41,10 @@ def unseen_forest(
         leaky < _SAME_FOREST or leaky < sound,
         "This forest has seen the test rows. Fit a new one on the training rows alone.",
     )
-    expect(sound > _SAME_FOREST, "Fit the forest on `text[train]`, and predict for `text[test]`.")
+    expect(
+        sound > _SAME_FOREST,
+        "Fit the forest on `text[train]`, and predict for `text[test]`, keeping that order.",
+    )
     return f"On unseen rows the AUC is {roc_auc_score(deal[test], chances):.2f}. A coin gets 0.50."
 
 # %% ../../nbs/api/exercises/shark_tank_checks.ipynb #5e837775
@@ -58,17 +63,20 @@ def coin_range(ends: Any, *, n_test: int, n_all: int) -> str:
         expect(False, "Cut off the lowest 2.5% and the highest 2.5% of the coins' accuracies.")
     return f"On {n_test} rows, anything from {low:.0%} to {high:.0%} could be a coin."
 
-# %% ../../nbs/api/exercises/shark_tank_checks.ipynb #35f7cacb
+# %% ../../nbs/api/exercises/shark_tank_checks.ipynb #f9d8c961
 @check
 def shark_leak(rule: Callable[[pd.DataFrame], Any], *, pitches: pd.DataFrame) -> str:
     """Does this function say "deal" exactly where a shark is named?"""
     expect(callable(rule), "shark_rule should be a function that takes a table of pitches.")
     table, named = pitches.drop(columns="Deal_Status"), pitches.Deal_Shark.notna().to_numpy()
     try:
-        said = as_values(rule(table.copy()), "What shark_rule returns", len(table))
+        returned = rule(table.copy())
     except (KeyError, AttributeError) as error:
         expect("Deal_Status" not in str(error), "The rule may not look at `Deal_Status` itself.")
         raise
+    has_names = any(isinstance(value, str) for value in np.ravel(returned))
+    expect(not has_names, "Return True or False for each row, and not the shark's initials.")
+    said = as_values(returned, "What shark_rule returns", len(table))
     expect(not said.all(), "It says deal to every pitch. An empty cell is a missing value, not ''.")
     expect((said == named).any(), "It has the answers the wrong way round.")
     expect((said == named).all(), "Say deal wherever `Deal_Shark` is filled in, and nowhere else.")
@@ -79,7 +87,7 @@ def shark_leak(rule: Callable[[pd.DataFrame], Any], *, pitches: pd.DataFrame) ->
         "pitch no shark is named, so it would say no deal to them all."
     )
 
-# %% ../../nbs/api/exercises/shark_tank_checks.ipynb #2092aa64
+# %% ../../nbs/api/exercises/shark_tank_checks.ipynb #c57561fe
 _THREE_DECIMALS = 0.00051  # an answer may be rounded to these
 
 
@@ -95,7 +103,8 @@ def p_value(function: Callable[[float, Any], Any], *, shuffles: pd.DataFrame) ->
 
     expect(
         agrees(0.9, [0.4, 0.5, 0.6]),
-        "A score that beats all of three shuffles should get 1/4. Count the real run as well.",
+        "A score that beats all of three shuffles should get 1/4: of the four runs, counting the "
+        "real one, only that one scores at least as well.",
     )
     expect(agrees(0.5, [0.4, 0.5, 0.5]), "A shuffle that ties with the real score counts as well.")
     expect(
