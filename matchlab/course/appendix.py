@@ -45,7 +45,7 @@ def _written_out(cell: str) -> list[str]:
             start = node.end_lineno or 0
     return [*pieces, "\n".join(lines[start:])] if pieces else [cell]
 
-# %% ../../nbs/api/course/appendix.ipynb #9c44c8e6
+# %% ../../nbs/api/course/appendix.ipynb #a1a496a8
 def standalone_code() -> list[str]:
     """The code run so far, with the helpers from a study's part 1 written out in full.
 
@@ -55,8 +55,10 @@ def standalone_code() -> list[str]:
         The text of each cell, in the order in which they were run. In a script, its own text.
 
     Example:
+        >>> import contextlib
         >>> report = ml.Document("Spring mailing")
-        >>> report.appendix(ml.standalone_code())
+        >>> with contextlib.suppress(RuntimeError):  # a bare prompt has no code to give
+        ...     report.appendix(ml.standalone_code())
     """
     if get_ipython() is None and (script := getattr(sys.modules["__main__"], "__file__", None)):
         return [Path(script).read_text(encoding="utf-8")]
