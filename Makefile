@@ -15,11 +15,12 @@ test: $(GET_UV) ## Run every notebook in a fresh kernel, then the other tests
 test-helpers: $(GET_UV) ## Test the helpers alone: no studies, audit rates, pages or commands
 	$(RUN) pytest -m helpers
 
+# A study's two parts export to one module, and each imports what it needs.
 lint: $(GET_UV) ## Check style, types and that the package matches the notebooks
 	$(UV) lock --check
 	$(RUN) ruff check
 	$(RUN) ruff format --check
-	$(RUN) ruff check --isolated --select F matchlab
+	$(RUN) ruff check --isolated --select F --per-file-ignores "matchlab/studies/*:F811" matchlab
 	$(RUN) mypy
 	$(RUN) pytest -q tests/test_export.py
 
