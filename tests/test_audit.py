@@ -144,8 +144,8 @@ def test_the_spelling_of_cells_and_labels_changes_nothing(rng):
 @pytest.mark.parametrize(
     ("change", "options", "cause"),
     [
-        (lambda t: t.assign(y=t.plan), {}, "must have two classes"),
-        (lambda t: t.assign(y=t.a), {}, "must have two classes"),
+        (lambda t: t.assign(y=t.plan), {"task": "binary"}, "must have two classes"),
+        (lambda t: t.assign(y=t.plan), {"task": "regression"}, "holds words"),
         (lambda t: t.assign(y=1), {}, "single class"),
         (lambda t: t.assign(y=t.index < 3), {}, "only 3 rows"),
         (lambda t: t.head(0), {}, "is empty"),

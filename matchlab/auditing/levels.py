@@ -17,7 +17,7 @@ import pandas as pd
 from .._core.inputs import Floats, Integers
 from ..tables.figures import as_figures, holds_figures, is_id_name, name_words
 
-# %% ../../nbs/api/auditing/levels.ipynb #12719e4e
+# %% ../../nbs/api/auditing/levels.ipynb #37a83f12
 @dataclass(frozen=True, eq=False)
 class Column:
     """A column's `levels`, and each row's position among them as `codes`."""
@@ -61,6 +61,15 @@ class Column:
     def count(self, weights: Any = None) -> Any:
         """The rows, or the sum of `weights`, at each level and then in the empty cells."""
         return np.bincount(self.codes, weights, minlength=len(self.levels) + 1)
+
+    def spelt(self, code: int) -> str:
+        """One of its levels, as a message would give it."""
+        if code == len(self.levels):
+            return "empty"
+        value: Any = self.levels[code]
+        if self.kind == "date":
+            return str(pd.Timestamp(round(value * 86_400), unit="s")).removesuffix(" 00:00:00")
+        return f"{value:.10g}" if self.ordered else repr(value)
 
     def take(self, rows: Any) -> "Column":
         """The same column on some of the rows."""

@@ -56,19 +56,22 @@ def _count_columns(X: Any, audited: pd.DataFrame) -> tuple[int, int]:
     in_place, recognised = agree.any(axis=1).T
     return int(in_place.sum()), int((recognised & ~in_place).sum())
 
-# %% ../../nbs/api/auditing/row_order.ipynb #26085dfa
-def _labels_moved(y: Any, labelled: Flags, outcomes: Flags) -> bool | None:
+# %% ../../nbs/api/auditing/row_order.ipynb #618df99c
+def _labels_moved(y: Any, labelled: Flags, outcomes: Any) -> bool | None:
     """Whether the labels are the audited ones in another order; None if they are other labels."""
     if y is None or np.size(y) != len(labelled):
         return None
-    codes, classes = pd.factorize(np.ravel(y))
-    if len(classes) != 2 or outcomes.sum() not in np.bincount(codes[codes >= 0]):
-        return None
-    return not any(np.array_equal(codes[labelled] == code, outcomes) for code in (0, 1))
+    given = pd.Series(np.ravel(y)[labelled]).infer_objects()
+    if outcomes.dtype.kind != "f":  # classes, numbered as they first appear
+        mine, theirs = pd.factorize(outcomes)[0], pd.factorize(given, use_na_sentinel=False)[0]
+        alike = np.array_equal(np.sort(np.bincount(mine)), np.sort(np.bincount(theirs)))
+        return not np.array_equal(mine, theirs) if alike else None
+    agree = np.abs(_checksums(given.to_frame()) - _checksums(pd.DataFrame(outcomes))) < SAME
+    return not agree[0, 0].all() if len(agree) and agree[0, 1].all() else None
 
-# %% ../../nbs/api/auditing/row_order.ipynb #4cfa5925
+# %% ../../nbs/api/auditing/row_order.ipynb #102ce8be
 def rows_moved(
-    X: Any, y: Any, audited: pd.DataFrame, labelled: Flags, outcomes: Flags
+    X: Any, y: Any, audited: pd.DataFrame, labelled: Flags, outcomes: Any
 ) -> bool | None:
     """Whether `X` and `y` are the `audited` rows in another order, or None if nothing shows."""
     in_place, moved = _count_columns(X, audited)

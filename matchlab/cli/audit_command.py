@@ -5,13 +5,12 @@
 # %% auto #0
 __all__ = ['audit_command']
 
-# %% ../../nbs/api/cli/audit_command.ipynb #08dd0107
+# %% ../../nbs/api/cli/audit_command.ipynb #55582d91
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from .._core.files import require_new
 from .complaints import plain_errors
 
 # %% ../../nbs/api/cli/audit_command.ipynb #71c4cdc1
@@ -25,16 +24,19 @@ def _listed(given: list[str] | None) -> list[str]:
         [name.strip() for name in given[0].split(",")] if given and len(given) == 1 else given or []
     )
 
-# %% ../../nbs/api/cli/audit_command.ipynb #3c05fcd4
-def _require_new_page(out: Path) -> None:
-    if out.suffix.lower() not in {".html", ".htm"}:
-        raise ValueError(f"An audit is saved as a page. End the name {out} with .html.")
-    require_new(out.expanduser())
-
-# %% ../../nbs/api/cli/audit_command.ipynb #5156c935
+# %% ../../nbs/api/cli/audit_command.ipynb #a970bb14
 def audit_command(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")],
-    target: Annotated[str, typer.Option(help="The column to predict, with two classes.")],
+    target: Annotated[str, typer.Option(help="The column to predict: classes, or a number.")],
+    ignore: Annotated[
+        list[str] | None,
+        typer.Option(help="A column that will not be known in time. Repeat for more."),
+    ] = None,
+    task: Annotated[
+        str | None,
+        typer.Option(help="binary, multiclass or regression. By default it is inferred."),
+    ] = None,
+    pos_label: Annotated[str | None, typer.Option(help="Of two classes, the true one.")] = None,
     groups: Annotated[str | None, typer.Option(help="The column of people or groups.")] = None,
     time: Annotated[str | None, typer.Option(help="The column that orders the rows.")] = None,
     json: Annotated[bool, typer.Option("--json", help="Print JSON in place of text.")] = False,
@@ -64,8 +66,10 @@ def audit_command(
 ) -> None:
     """Look for leaks, repeats, drift and luck in a table. The status is 1 if it finds an error."""
     with plain_errors():
+        from matchlab.auditing.telling import require_new_page
+
         if out:
-            _require_new_page(out)
+            require_new_page(out)
         from matchlab._core.columns import find_column
         from matchlab.auditing.auditor import audit
         from matchlab.io.reading import read_table
@@ -88,7 +92,15 @@ def audit_command(
         for line in table.attrs["set_aside"]:
             typer.echo(f"Set aside. {line}", err=True)
         words = {find_column(table, name): "category" for name in _listed(text)}
-        result = audit(table.astype(words), target, groups=groups, time=time)
+        result = audit(
+            table.astype(words),
+            target,
+            ignore=_listed(ignore),
+            task=task,
+            pos_label=pos_label,
+            groups=groups,
+            time=time,
+        )
         typer.echo(result.to_json() if json else repr(result))
         if out:
             typer.echo(f"Saved {result.save(out)}", err=True)

@@ -97,7 +97,10 @@ def _warn_of_rounded_ids(table: pd.DataFrame) -> None:
                 stacklevel=3,
             )
 
-# %% ../../nbs/api/io/reading.ipynb #244f93b6
+# %% ../../nbs/api/io/reading.ipynb #42503ce2
+_PARQUET = {".parquet", ".pq"}
+
+
 def read_table(
     path: str | os.PathLike[str],
     *,
@@ -157,9 +160,9 @@ def read_table(
     suffix = path.suffix.lower()
     try:
         check_size(n_bytes=path.stat().st_size)
-        if suffix in {".parquet", ".pq"}:
-            return _from_parquet(path, names, options)
-        if suffix in {".xlsx", ".xlsm", ".xls"}:
+        if suffix in _PARQUET:
+            table = _from_parquet(path, names, options)
+        elif suffix in {".xlsx", ".xlsm", ".xls"}:
             table = _from_grid(
                 *sheet_grid(path, sheet=sheet), skip, options, header=header, names=names
             )
@@ -174,5 +177,7 @@ def read_table(
     except ValueError as error:
         kind = NoHeaderError if isinstance(error, NoHeaderError) else ValueError
         raise kind(f"Cannot read {path.name}. {error}") from error
-    _warn_of_rounded_ids(table)
+    if suffix not in _PARQUET:
+        _warn_of_rounded_ids(table)
+    table.attrs["file"] = path.name
     return table
