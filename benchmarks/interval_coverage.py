@@ -76,12 +76,41 @@ QUICK = {
         for recall in [0.03, 0.3]
     ],
 }
+LONG, UNEVEN = {"slope": 1, "errors": "lognormal"}, {"gap": 2, "shares": make.UNEVEN}
+RMSE, MAE = {"scoring": "neg_root_mean_squared_error"}, {"scoring": "neg_mean_absolute_error"}
 WITH_MODELS = {
     "`compare_models`": [
         fitted("No signal; rows", [20, 400], make.models, "rows", auc=0.5),
         fitted("AUC 0.9; rows", [20, 400], make.models, "rows", auc=0.9),
         fitted("Accuracy; rows", [20, 400], make.models, "rows", auc=0.8, scoring="accuracy"),
         fitted("AUC 0.8; groups", [3, 20], make.models, "n_groups", auc=0.8),
+    ],
+    "`compare_models`, a number": [
+        fitted("R², no signal; rows", [30, 400], make.regressors, "rows", slope=0),
+        fitted("R² 0.5; rows", [30, 400], make.regressors, "rows", slope=1),
+        fitted("R² 0.5; groups", [3, 20], make.regressors, "n_groups", slope=1),
+        fitted("R², lognormal errors; rows", [30, 400], make.regressors, "rows", **LONG),
+        fitted("RMSE, lognormal errors; rows", [30, 400], make.regressors, "rows", **LONG, **RMSE),
+        fitted("MAE, lognormal errors; rows", [30, 400], make.regressors, "rows", **LONG, **MAE),
+    ],
+    "`compare_models`, many classes": [
+        fitted("No signal; rows", [30, 400], make.classifiers, "rows", gap=0),
+        fitted("AUC, 3 classes; groups", [3, 20], make.classifiers, "n_groups", gap=1),
+        fitted("AUC, 6 uneven classes; rows", [100, 400], make.classifiers, "rows", **UNEVEN),
+        *(
+            fitted(
+                f"{name}, 6 uneven classes; rows",
+                [100, 400],
+                make.classifiers,
+                "rows",
+                **UNEVEN,
+                scoring=score,
+            )
+            for name, score in [
+                ("Accuracy", "accuracy"),
+                ("Balanced accuracy", "balanced_accuracy"),
+            ]
+        ),
     ],
     "`audit`": [
         fitted("No signal; rows", [50, 400], make.audits, "rows", auc=0.5),

@@ -3,10 +3,12 @@
 A setting takes a random generator, and returns pairs of an interval and its truth, by name.
 """
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 from scipy.special import logit, ndtr, ndtri
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 import matchlab as ml
 from matchlab.recommending.lists import ListComparison
@@ -216,6 +218,137 @@ def models(rng, auc, rows=0, positive=0.3, n_groups=0, scoring="roc_auc"):
     else:
         right = positive * ndtr(weight * separation(auc) - cut) + (1 - positive) * ndtr(cut)
         truth, baseline = right.mean(), 1 - positive
+    return {
+        "model": (found.table.loc["model"], truth),
+        "baseline": (found.table.loc["baseline"], baseline),
+        "lead": (found.lead("model"), truth - baseline),
+    }
+
+
+# Errors with a mean of 0, made from standard normal values.
+ERRORS = {
+    "normal": lambda z: z,
+    "bills": lambda z: 0.4 * z + 2.5 * ((z > ndtri(0.92)) - 0.08),  # as with medical bills
+    "lognormal": lambda z: (np.exp(z) - np.exp(0.5)) / 2,
+}
+NEW_ROWS = ndtri((np.arange(200_000) + 0.5) / 200_000)  # a standard normal population
+
+
+@cache
+def error_moments(errors):
+    """The true mean absolute error and mean squared error."""
+    values = ERRORS[errors](NEW_ROWS)
+    return np.abs(values).mean(), np.square(values).mean()
+
+
+def amounts_table(rng, slope, errors, rows=0, n_groups=0):
+    """Three columns, a number that rises with the first, and any groups."""
+    groups = unequal_groups(rng, n_groups) if n_groups else None
+    signal, noise = (
+        with_group_effects(rng, groups) if n_groups else rng.normal(size=rows) for _ in range(2)
+    )
+    X = np.column_stack([signal, rng.normal(size=(len(signal), 2))])
+    return X, slope * signal + ERRORS[errors](noise), groups
+
+
+class Line(RegressorMixin, BaseEstimator):
+    """Least squares. Each fit notes its intercept, its weights and the mean that it saw."""
+
+    def __init__(self, note):
+        self.note = note
+
+    def fit(self, X, y):
+        self.weights_ = np.linalg.lstsq(np.column_stack([np.ones(len(X)), X]), y)[0]
+        self.note((self.weights_, y.mean(), np.median(y)))
+        return self
+
+    def predict(self, X):
+        return self.weights_[0] + X @ self.weights_[1:]
+
+
+def true_regression_score(scoring, offset, spread, slope, errors):
+    """The score of a model that is out by a normal amount, with this `offset` and `spread`."""
+    if scoring == "neg_mean_absolute_error":
+        z = (ERRORS[errors](NEW_ROWS[50::100]) - offset) / spread
+        return -spread * np.mean(z * (2 * ndtr(z) - 1) + np.sqrt(2 / np.pi) * np.exp(-(z**2) / 2))
+    noise = error_moments(errors)[1]
+    squared = noise + offset**2 + spread**2
+    return 1 - squared / (noise + slope**2) if scoring == "r2" else -np.sqrt(squared)
+
+
+def regressors(rng, slope, errors="normal", rows=0, n_groups=0, scoring="r2"):
+    (X, y, groups), fits = amounts_table(rng, slope, errors, rows, n_groups), []
+    options = {"scoring": scoring, "groups": groups, "n_permutations": 0, "progress": False}
+    found = ml.compare_models({"model": Line(lambda fit: fits.append(fit))}, X, y, **options)
+    lines = [(w[0], np.linalg.norm(w[1:] - [slope, 0, 0])) for w, *_ in fits]
+    flats = [(median if "absolute" in scoring else mean, slope) for _, mean, median in fits]
+    truth, baseline = (
+        np.mean([true_regression_score(scoring, *fit, slope, errors) for fit in kind])
+        for kind in (lines, flats)
+    )
+    return {
+        "model": (found.table.loc["model"], truth),
+        "baseline": (found.table.loc["baseline"], baseline),
+        "lead": (found.lead("model"), truth - baseline),
+    }
+
+
+EVEN, UNEVEN = (0.34, 0.33, 0.33), (0.45, 0.25, 0.17, 0.1, 0.02, 0.01)
+
+
+def classes_table(rng, gap, shares, rows=0, n_groups=0):
+    """A column for each class, which is higher by `gap` on its rows; the labels; any groups."""
+    groups = unequal_groups(rng, n_groups) if n_groups else None
+    y = rng.choice(len(shares), len(groups) if n_groups else rows, p=shares)
+    columns = [
+        with_group_effects(rng, len(shares) * groups + y) if n_groups else rng.normal(size=rows)
+        for _ in shares
+    ]
+    return np.column_stack(columns) + gap * np.eye(len(shares))[y], y, groups
+
+
+class ClassMeans(ClassifierMixin, BaseEstimator):
+    """A quick linear model of many classes. Each fit notes itself, to be scored on new rows."""
+
+    def __init__(self, note):
+        self.note = note
+
+    def fit(self, X, y):
+        self.classes_, counts = np.unique(y, return_counts=True)
+        self.means_ = np.array([X[y == k].mean(axis=0) for k in self.classes_])
+        self.shares_ = counts / len(y)
+        self.note(self)
+        return self
+
+    def decision_function(self, X):
+        return X @ self.means_.T - (self.means_**2).sum(axis=1) / 2 + np.log(self.shares_)
+
+    def predict(self, X):
+        return self.classes_[self.decision_function(X).argmax(axis=1)]
+
+
+def true_class_scores(scoring, fit, gap, shares, seen, rng):
+    """What a fit and its baseline would score on new rows. A mean over classes is over those `seen`."""
+    k, shares = len(shares), np.array(shares)
+    if scoring == "roc_auc_ovr":
+        aucs = np.full(k, 0.5)
+        for label, means in zip(fit.classes_, fit.means_, strict=True):
+            wins = ndtr(gap * (means[label] - means) / np.sqrt(2 * means @ means))
+            aucs[label] = np.average(wins, weights=shares * (np.arange(k) != label))
+        return aucs[seen].mean(), 0.5
+    y = np.arange(1000 * k) % k
+    right = fit.predict(rng.normal(size=(len(y), k)) + gap * np.eye(k)[y]) == y
+    weights = shares if scoring == "accuracy" else np.isin(range(k), seen) / len(seen)
+    return np.average(right, weights=weights[y]), weights[fit.classes_[fit.shares_.argmax()]]
+
+
+def classifiers(rng, gap, shares=EVEN, rows=0, n_groups=0, scoring="roc_auc_ovr"):
+    (X, y, groups), fits = classes_table(rng, gap, shares, rows, n_groups), []
+    options = {"scoring": scoring, "groups": groups, "n_permutations": 0, "progress": False}
+    found = ml.compare_models({"model": ClassMeans(lambda fit: fits.append(fit))}, X, y, **options)
+    truth, baseline = np.mean(
+        [true_class_scores(scoring, f, gap, shares, np.unique(y), rng) for f in fits], 0
+    )
     return {
         "model": (found.table.loc["model"], truth),
         "baseline": (found.table.loc["baseline"], baseline),

@@ -5,9 +5,12 @@
 # %% auto #0
 __all__ = ['N_FOLDS', 'N_REPEATS', 'Comparison', 'compare_models']
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #715c3cc3
+# %% ../../nbs/api/evaluation/comparison.ipynb #c2e19010
+import html
+import re
+import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,11 +20,16 @@ from scipy.sparse import issparse
 from scipy.stats import rankdata
 from sklearn import config_context
 from sklearn.base import clone
-from sklearn.dummy import DummyClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import check_scoring, make_scorer, pairwise_kernels
-from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedGroupKFold, check_cv
+from sklearn.model_selection import (
+    GroupKFold,
+    RepeatedKFold,
+    RepeatedStratifiedKFold,
+    StratifiedGroupKFold,
+    check_cv,
+)
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -29,8 +37,10 @@ from sklearn.utils import _safe_indexing, check_array, get_tags
 from tqdm import tqdm  # as text: a notebook saves a widget stuck at 0%
 
 from .._core.columns import find_column
-from .._core.inputs import Flags, Integers, as_vector, two_classes
+from .._core.inputs import Flags, Floats, Integers, as_vector, two_classes
 from .._core.rows import line_up
+from .baselines import baseline_for
+from .class_scorers import many_class_scorer
 from .intervals import Interval, interval_table
 from matchlab.evaluation.intervals.folds import (
     Folding,
@@ -38,49 +48,78 @@ from matchlab.evaluation.intervals.folds import (
     fold_gap,
     fold_interval,
     mind_chance,
+    mind_tail,
+    rows_behind_mean,
 )
 from .intervals.jackknife import MIN_GROUPS, group_codes
-from .permutations import permutation_p_values, shuffled_labels
-from .scorers import score_name, score_range, scorer_for
+from .permutations import permutation_p_values, shuffled_labels, traded_labels
+from matchlab.evaluation.scorers import (
+    choose_scoring,
+    row_losses,
+    score_name,
+    score_range,
+    scorer_for,
+)
 from .splitting import DateSplit
+from .task_choice import choose_task
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #68c6a848
+# %% ../../nbs/api/evaluation/comparison.ipynb #c4917fc1
 N_FOLDS = N_REPEATS = 5
 
 
 def _usable(folds: list[Any], y: Any) -> bool:
-    return len(folds) > 1 and all(len(pd.unique(y[rows])) == 2 for fold in folds for rows in fold)
+    return len(folds) > 1 and all(len(pd.unique(y[rows])) >= 2 for fold in folds for rows in fold)
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #540aa168
-def _default_folds(y: Any, codes: Integers | None, seed: int) -> list[Any]:
+# %% ../../nbs/api/evaluation/comparison.ipynb #29a1bd84
+def _split(splitter: Any, X: Any, y: Any, groups: Any) -> list[Any]:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")
+        return list(splitter.split(X, y, groups))
+
+# %% ../../nbs/api/evaluation/comparison.ipynb #e35f301c
+def _default_folds(y: Any, codes: Integers | None, seed: int, task: str) -> list[Any]:
     units = pd.Series(np.arange(len(y)) if codes is None else codes)
-    for n in range(min(N_FOLDS, units.groupby(y).nunique().min()), 1, -1):
+    if task == "regression":
+        of_rows, of_groups, most = RepeatedKFold, GroupKFold, units.nunique()
+    else:
+        of_rows, of_groups = RepeatedStratifiedKFold, StratifiedGroupKFold
+        most = units.groupby(y).nunique().nlargest(2).min()
+    for n in range(min(N_FOLDS, most), 1, -1):
         splitters = (
-            [RepeatedStratifiedKFold(n_splits=n, n_repeats=N_REPEATS, random_state=seed)]
+            [of_rows(n_splits=n, n_repeats=N_REPEATS, random_state=seed)]
             if codes is None
-            else [
-                StratifiedGroupKFold(n, shuffle=True, random_state=seed + i)
-                for i in range(N_REPEATS)
-            ]
+            else [of_groups(n, shuffle=True, random_state=seed + i) for i in range(N_REPEATS)]
         )
-        if _usable(folds := [fold for each in splitters for fold in each.split(y, y, codes)], y):
+        if _usable(folds := [fold for each in splitters for fold in _split(each, y, y, codes)], y):
             return folds
+    unit = "rows" if codes is None else "groups"
     raise ValueError(
-        f"One class is in too few {'rows' if codes is None else 'groups'} to be both trained and "
-        "tested on. Gather more of that class."
+        f"`y` varies in too few {unit} to be both trained and tested on. Gather more {unit}."
+        if task == "regression"
+        else f"One class is in too few {unit} to be both trained and tested on. Gather more of that class."
     )
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #51d8fabf
-def _own_folds(cv: Any, X: Any, y: Any, groups: Any, codes: Integers | None) -> list[Any]:
-    folds = list(check_cv(cv, y, classifier=True).split(X, y, groups))
+# %% ../../nbs/api/evaluation/comparison.ipynb #02275c3b
+_NEEDED = {"binary": "both classes", "multiclass": "two classes", "regression": "two values of `y`"}
+_FOR_ONE_FOLD = {
+    "binary": "`auc_interval` or `skill_intervals`",
+    "multiclass": "`auc_interval` or `class_intervals`",
+    "regression": "`regression_intervals`",
+}
+
+
+def _own_folds(
+    cv: Any, X: Any, y: Any, groups: Any, codes: Integers | None, task: str
+) -> list[Any]:
+    folds = _split(check_cv(cv, y, classifier=task != "regression"), X, y, groups)
     if len(folds) < 2:
         raise ValueError(
             "`cv` makes one fold, and an interval needs two or more. Raise its `n_splits`, or "
-            "score that fold with `auc_interval` or `skill_intervals`."
+            f"score that fold with {_FOR_ONE_FOLD[task]}."
         )
     if not _usable(folds, y):
         raise ValueError(
-            "Each fold needs both classes on both sides. Use fewer folds or more rows."
+            f"Each fold needs {_NEEDED[task]} on both sides. Use fewer folds or more rows."
         )
     if codes is not None and any(np.isin(codes[test], codes[train]).any() for train, test in folds):
         raise ValueError("`cv` puts a group on both sides. Use a splitter such as GroupKFold.")
@@ -151,11 +190,25 @@ def _score_shuffles(
     with config_context(skip_parameter_validation=True):
         return [scorer(clone(model).fit(seen, y[train]), unseen, y[test]) for y in shuffles]
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #1c74ca7c
+# %% ../../nbs/api/evaluation/comparison.ipynb #98e9cf59
+def _slope(scorer: Any, fitted: Any, X: Any, y: Any, score: float, marked: Flags) -> float:
+    if not marked.any():
+        return np.nan
+    rows = np.r_[np.arange(len(y)), np.flatnonzero(marked)]
+    change = scorer(fitted, _safe_indexing(X, rows), y[rows]) - score
+    return float(change / (marked[rows].mean() - marked.mean()))
+
+# %% ../../nbs/api/evaluation/comparison.ipynb #214dfcbd
 def _score_fold(
-    model: Any, X: Any, labellings: list[Any], fold: Any, scoring: Any, rare: Flags | None
-) -> tuple[list[float], float]:
-    """The score under each labelling, and given the `rare` rows, the first score's slope."""
+    model: Any,
+    X: Any,
+    labellings: list[Any],
+    fold: Any,
+    scoring: Any,
+    classes: list[Any],
+    predict: bool,
+) -> tuple[list[float], list[float], Any]:
+    """The score under each labelling, the first's slope for each of `classes`, and any predictions."""
     train, test = fold
     seen, unseen = _safe_indexing(X, train), _safe_indexing(X, test)
     while isinstance(model, Pipeline) and len(model) > 1 and _ignores_labels(model[0]):
@@ -163,14 +216,33 @@ def _score_fold(
         seen, unseen = step.fit_transform(seen), step.transform(unseen)
     scorer, (real, *shuffles) = check_scoring(model, scoring), labellings
     fitted = clone(model).fit(seen, real[train])
-    score, slope = scorer(fitted, unseen, real[test]), 0.0
-    if rare is not None:
-        rows = np.r_[np.arange(len(test)), np.flatnonzero(rare[test])]
-        change = scorer(fitted, _safe_indexing(unseen, rows), real[test][rows]) - score
-        slope = change / (rare[test][rows].mean() - rare[test].mean())
-    return [score, *_score_shuffles(model, seen, unseen, shuffles, fold, scoring)], slope
+    score = scorer(fitted, unseen, real[test])
+    return (
+        [score, *_score_shuffles(model, seen, unseen, shuffles, fold, scoring)],
+        [_slope(scorer, fitted, unseen, real[test], score, real[test] == one) for one in classes],
+        np.ravel(fitted.predict(unseen)) if predict else None,
+    )
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #6a56c039
+# %% ../../nbs/api/evaluation/comparison.ipynb #6b43c828
+def _evidence(
+    y: Any, folds: list[Any], codes: Integers | None, task: str, name: str
+) -> tuple[Folding, dict[Any, float]]:
+    """What the folds can tell, and the weight of each class whose slope is needed."""
+    if task == "regression":
+        return describe_folds(folds, np.ones(len(y), bool), codes), {}
+    if task == "binary":
+        rare = min(two_classes(y, "y"), key=lambda label: np.count_nonzero(y == label))
+        folding = describe_folds(folds, y == rare, codes, on_all_rows=name == "accuracy")
+        return folding, {} if name == "roc_auc" else {rare: 1.0}
+    shares = pd.Series(y).value_counts(normalize=True)
+    folding = describe_folds(folds, y == shares.index[0], codes, on_all_rows=True)
+    if not re.fullmatch("accuracy|top_k_accuracy|.*_(micro|weighted)", name):
+        rows = min(rows_behind_mean(shares * folding.rows), folding.rows)
+        folding = replace(folding, rows=rows, groups=min(folding.groups, rows))
+    weights = (1 - shares) * (shares / shares.max() / (1 - shares.max())) ** 0.5
+    return folding, {} if name == "roc_auc_ovr" else weights.to_dict()
+
+# %% ../../nbs/api/evaluation/comparison.ipynb #a54378ad
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """The result of `compare_models`.
@@ -179,9 +251,12 @@ class Comparison:
         table: a row for each model and the baseline.
         folds: each fold's scores.
         shuffles: the permutation test's scores, with those of the real labels in row 0.
+        task: "binary", "multiclass" or "regression".
+        metric: the score's name, or "" for a function of your own.
         _folding: how much evidence the folds hold, for `lead`.
         _bounds: the range of the score.
-        _slopes: how each model's score moves with the class balance.
+        _slopes: how each model's score moves with the classes' shares.
+        _losses: in a regression, each model's loss on each tested row.
 
     Example:
         >>> from sklearn.naive_bayes import GaussianNB
@@ -196,9 +271,12 @@ class Comparison:
     table: pd.DataFrame
     folds: pd.DataFrame
     shuffles: pd.DataFrame
+    task: str
+    metric: str
     _folding: Folding
     _bounds: tuple[float, float]
-    _slopes: dict[str, float]
+    _slopes: dict[str, Floats]
+    _losses: dict[str, Floats]
 
     @property
     def test_to_train(self) -> float:
@@ -216,15 +294,27 @@ class Comparison:
                     "and use a score that is defined on all of them."
                 )
         scores, others = self.folds[model].to_numpy(), self.folds[other].to_numpy()
-        slope = self._slopes[model] - self._slopes[other]
+        slope = float(np.linalg.norm(self._slopes[model] - self._slopes[other]))
         folding = mind_chance(self._folding, self.folds.baseline.to_numpy(), scores, others)
-        return fold_gap(scores, others, folding, self._bounds, slope)
+        found = fold_gap(scores, others, folding, self._bounds, slope)
+        if not self._losses:
+            return found
+        gaps = self._losses[model] - self._losses[other]
+        if self._bounds[1] == 1:  # R² is a share of the baseline's loss, which has a tail too
+            gaps = gaps + found.estimate * self._losses["baseline"]
+        return mind_tail(found, gaps, (-np.inf, np.inf), both_ends=self._bounds[1] == np.inf)
+
+    def _caption(self) -> str:
+        """Which task was taken, where the target could have been read another way."""
+        score = self.metric or "your own function"
+        return "" if self.task == "binary" else f"Task: {self.task}. Score: {score}."
 
     def __repr__(self) -> str:
-        return self.table.round(3).to_string(na_rep="")
+        return f"{self._caption()}\n{self.table.round(3).to_string(na_rep='')}".lstrip("\n")
 
     def _repr_html_(self) -> str:
-        return self.table.round(3).to_html(na_rep="", border=0)
+        caption = self._caption() and f"<p>{html.escape(self._caption())}</p>"
+        return caption + self.table.round(3).to_html(na_rep="", border=0)
 
 # %% ../../nbs/api/evaluation/comparison.ipynb #133db308
 def _with_p_values(table: pd.DataFrame, shuffles: pd.DataFrame) -> pd.DataFrame:
@@ -233,13 +323,27 @@ def _with_p_values(table: pd.DataFrame, shuffles: pd.DataFrame) -> pd.DataFrame:
     test = np.column_stack([scores[0], *permutation_p_values(scores)])
     return table.join(pd.DataFrame(test, shuffles.columns, ["tested", "p_value", "p_adjusted"]))
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #f002e61f
+# %% ../../nbs/api/evaluation/comparison.ipynb #bd6fda8b
+def _target_and_scorer(y: Any, task: str, scoring: Any, pos_label: Any) -> tuple[Any, Any]:
+    if task == "binary":
+        return y, scorer_for(scoring, two_classes(y, "y"), pos_label)
+    if pos_label is not None:
+        raise ValueError(
+            f"`pos_label` is for two classes, and the task is {task}. Leave it out, or pass "
+            f"`y == {pos_label!r}` to score that class against the rest."
+        )
+    if task == "regression":
+        return y.astype(float), "r2" if scoring is None else scoring
+    return y, many_class_scorer(scoring, y)
+
+# %% ../../nbs/api/evaluation/comparison.ipynb #dcbb30e9
 def compare_models(
     models: Mapping[str, Any],
     X: Any,
     y: Any,
     *,
-    scoring: Any = "roc_auc",
+    scoring: Any = "auto",
+    task: str | None = None,
     cv: Any = None,
     groups: Any = None,
     n_permutations: int = 99,
@@ -248,25 +352,29 @@ def compare_models(
     n_jobs: int | None = None,
     progress: bool = True,
 ) -> Comparison:
-    """Cross-validate two-class models on shared folds, beside a baseline that ignores `X`.
+    """Cross-validate models on shared folds, beside a baseline that ignores `X`.
 
     The result's `table` gives each model's `estimate`, `low` and `high`, from all the folds. Its
     score on the first five is `tested` against shuffled labels, which gives `p_value`, and
-    `p_adjusted`, which allows for the number of models.
+    `p_adjusted`, which allows for the number of models. Its `task` and `metric` say what was scored.
 
     Args:
-        models: a classifier or pipeline for each name.
+        models: a classifier, regressor or pipeline for each name.
         X: the predictors.
-        y: each row's class.
-        scoring: one of scikit-learn's scores, by name, or a scorer.
-        cv: a splitter. By default, five repeats of five stratified folds. The models do not get
-            the column that a `DateSplit` names.
+        y: each row's class or number.
+        scoring: one of scikit-learn's scores, by name, or a scorer. Higher is better, so a loss is
+            negated, as in "neg_mean_absolute_error". By default "roc_auc" for two classes,
+            "roc_auc_ovr" for more, and "r2" for a number.
+        task: "binary", "multiclass" or "regression". By default, regressors make it a regression,
+            and classifiers one of the other two.
+        cv: a splitter. By default, five repeats of five folds, stratified by any classes. The
+            models do not get the column that a `DateSplit` names.
         groups: a unit for each row, or the name of a column of `X`, which the models then do not
             get. Folds keep each unit whole.
         n_permutations: how often every model is refitted on shuffled labels, on the first five
             folds. 0 skips that test.
         random_state: the seed of the folds and the shuffles.
-        pos_label: the positive class, if it is not 1, true or yes.
+        pos_label: the positive class of two, if it is not 1, true or yes.
         n_jobs: how many fits run at once.
         progress: whether to show a progress bar.
 
@@ -285,55 +393,81 @@ def compare_models(
         )
     whole, y, groups = line_up(X=X, y=y, groups=groups)
     (X, groups), y = _take_groups(whole, groups), as_vector(y, "y")
-    X, classes = _without_dates(X, whole, cv), two_classes(y, "y")
-    rare = min((y == label for label in classes), key=np.count_nonzero)
+    X, task = _without_dates(X, whole, cv), choose_task(models, y, task)
+    scoring = choose_scoring(scoring, task)
+    y, scorer = _target_and_scorer(y, task, scoring, pos_label)
     codes = None
     if groups is not None and not (isinstance(cv, DateSplit) and cv.time is None):
         codes = group_codes(groups, len(y), fewest=MIN_GROUPS if cv is None else 2)
     rng = np.random.default_rng(random_state)
     seed = int(rng.integers(2**30))
     folds = (
-        _default_folds(y, codes, seed) if cv is None else _own_folds(cv, whole, y, groups, codes)
+        _default_folds(y, codes, seed, task)
+        if cv is None
+        else _own_folds(cv, whole, y, groups, codes, task)
     )
 
-    first, name = folds[:N_FOLDS], score_name(scoring)
-    labellings = [y, *shuffled_labels(y, first, codes, n_permutations, rng)]
-    entrants, scorer = (
-        {**models, "baseline": DummyClassifier()},
-        scorer_for(scoring, classes, pos_label),
-    )
-    tasks = {
+    first, name = folds[:N_FOLDS], score_name(scoring, task)
+    shuffle = shuffled_labels if task == "binary" else traded_labels
+    labellings = [y, *shuffle(y, first, codes, n_permutations, rng)]
+    folding, classes = _evidence(y, folds, codes, task, name)
+    jobs = {
         (entrant, i): delayed(_score_fold)(
             model,
             X,
             labellings if i < len(first) and entrant in models else [y],
             fold,
             scorer,
-            rare if i < len(first) and name != "roc_auc" else None,  # an AUC has no slope
+            list(classes) if i < len(first) else [],
+            predict=task == "regression",
         )
         for i, fold in enumerate(folds)
-        for entrant, model in entrants.items()
+        for entrant, model in {**models, "baseline": baseline_for(task, scoring)}.items()
     }
     # The bar counts fits as they start, since not every backend can report them as they end.
-    shown = tqdm(tasks.values(), "Comparing", leave=False, disable=not progress)
-    results = dict(zip(tasks, Parallel(n_jobs=n_jobs)(shown), strict=True))
-    folding = describe_folds(folds, rare, codes, on_all_rows=name == "accuracy")
-    return _summarise(results, folding, score_range(scoring))
+    shown = tqdm(jobs.values(), "Comparing", leave=False, disable=not progress)
+    results = dict(zip(jobs, Parallel(n_jobs=n_jobs)(shown), strict=True))
+    losses = _mean_losses(results, y, folds, name) if task == "regression" else {}
+    return _summarise(results, task, name, folding, list(classes.values()), losses)
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #858f1fae
+# %% ../../nbs/api/evaluation/comparison.ipynb #a09f8bb0
+def _mean_losses(
+    results: dict[tuple[str, int], Any], y: Floats, folds: list[Any], metric: str
+) -> dict[str, Floats]:
+    totals = {name: np.zeros(len(y)) for name, _ in results}
+    for (name, i), (*_, predicted) in results.items():
+        totals[name][folds[i][1]] += row_losses(metric, y[folds[i][1]], predicted)
+    times = np.bincount(np.concatenate([test for _, test in folds]), minlength=len(y))
+    return {name: total[times > 0] / times[times > 0] for name, total in totals.items()}
+
+# %% ../../nbs/api/evaluation/comparison.ipynb #9e30cc8b
 def _summarise(
-    results: dict[tuple[str, int], Any], folding: Folding, bounds: tuple[float, float]
+    results: dict[tuple[str, int], Any],
+    task: str,
+    metric: str,
+    folding: Folding,
+    class_weights: list[float],
+    losses: dict[str, Floats],
 ) -> Comparison:
-    by_fold, shuffles, slopes, intervals = {}, {}, {}, {}
+    by_fold, shuffles, slopes, intervals, bounds = {}, {}, {}, {}, score_range(metric, task)
     for name in dict.fromkeys(name for name, _ in results):
-        scores, fold_slopes = zip(*(r for key, r in results.items() if key[0] == name), strict=True)
+        scores, fold_slopes, _ = zip(
+            *(r for key, r in results.items() if key[0] == name), strict=True
+        )
         by_fold[name] = np.array([real if np.isfinite(real) else np.nan for real, *_ in scores])
         shuffles[name] = np.mean(scores[:N_FOLDS], axis=0)
-        slopes[name] = float(np.nan_to_num(np.mean(fold_slopes[:N_FOLDS])))
+        slopes[name] = np.nan_to_num(pd.DataFrame(fold_slopes[:N_FOLDS]).mean()) * class_weights
     for name, own in by_fold.items():
         evidence = mind_chance(folding, by_fold["baseline"], own)
-        intervals[name] = fold_interval(own, evidence, bounds, slopes[name])
+        found = fold_interval(own, evidence, bounds, float(np.linalg.norm(slopes[name])))
+        intervals[name] = (
+            mind_tail(found, losses[name], bounds, both_ends=bounds[1] == np.inf)
+            if losses
+            else found
+        )
     shuffled = pd.DataFrame({name: s for name, s in shuffles.items() if name != "baseline"})
     table = interval_table(intervals)
     table = _with_p_values(table, shuffled) if len(shuffled) > 1 else table
-    return Comparison(table, pd.DataFrame(by_fold), shuffled, folding, bounds, slopes)
+    return Comparison(
+        table, pd.DataFrame(by_fold), shuffled, task, metric, folding, bounds, slopes, losses
+    )
