@@ -145,3 +145,75 @@ def test_a_category_of_many_small_levels_is_learnt():
     table, gave = pd.DataFrame({"area": [f"area {n}" for n in region]}), rng.random(2400) < chance
     plan = ml.Campaign(1).fit(table, gave, 10 * gave).plan(table)
     assert (plan.probability - chance).abs().mean() < 0.07
+
+
+def test_a_budget_goes_to_the_best_rows_and_changes_nothing_else():
+    table, gave, amount, *_ = mailing(2000, 6, strength=1)
+    campaign = ml.Campaign(0.5).fit(table, gave, amount)
+    free, tight = campaign.plan(table), campaign.plan(table, budget=50.4)
+    assert set(tight.index[tight.mail]) == set(free.expected_profit.nlargest(100).index)
+    assert tight.drop(columns="mail").equals(free.drop(columns="mail"))
+    assert campaign.plan(table, budget=1e6).equals(free)
+    assert free.mail.equals(free.expected_profit > 0)
+    assert not campaign.plan(table, budget=0).mail.any()
+
+
+def test_a_backtest_counts_what_campaigns_earn_on_people_they_never_saw():
+    table, gave, amount, *_ = mailing(1500, 7, strength=1)
+    table["donor_id"], plans = table.index // 3, []
+
+    class Watched(ml.Campaign):
+        def fit(self, X, responded, amount):
+            self.seen_ = set(X.donor_id)
+            return super().fit(X, responded, amount)
+
+        def plan(self, X):
+            assert not self.seen_ & set(X.donor_id)
+            plans.append(super().plan(X))
+            return plans[-1]
+
+    found = (campaign := Watched(1)).backtest(table, gave, amount)
+    mail, net = pd.concat(plans).mail.sort_index(), amount.fillna(0) - 1
+    assert mail.index.equals(table.index) and vars(campaign) == campaign.get_params()
+    assert found.estimate.to_dict() == pytest.approx(
+        {
+            "plan": net[mail].sum(),
+            "everyone": net.sum(),
+            "nobody": 0,
+            "plan less everyone": -net[~mail].sum(),
+        }
+    )
+    assert found.mailed.tolist()[:3] == [mail.sum(), 1500, 0]
+
+
+def test_a_backtest_of_an_oversampled_table_speaks_of_the_real_list():
+    table, gave, amount, chance, gift = mailing(15_000, 8, strength=1)
+    rows = [*table.index[gave], *table.index[~gave][: gave.sum()]]
+    past = table.loc[rows], gave[rows], amount[rows]
+    campaign, worth = ml.Campaign(1, population_rate=chance.mean()), chance * gift - 1
+    found = campaign.backtest(*past, budget=1500, n_people=15_000)
+    plan = campaign.fit(*past).plan(table, budget=1500)
+    truth = {"plan": worth[plan.mail].sum(), "everyone": worth.sum(), "at random": worth.sum() / 10}
+    for name, profit in truth.items():
+        assert found.low[name] < profit < found.high[name], name
+    assert 1400 < found.mailed["plan"] <= 1500 and found.low["plan less at random"] > 0
+
+
+def test_a_backtest_finds_no_lead_in_noise_with_copied_responders_first():
+    table, gave, _ = noise(2000, 9)
+    rows = np.r_[np.repeat(table.index[gave], 10), table.index[~gave]]
+    arrays = table.to_numpy()[rows], list(gave[rows]), 40 * gave[rows]
+    found = ml.Campaign(1).backtest(*arrays, budget=500)
+    assert found.estimate["everyone"] == pytest.approx(40 * gave.sum() - 2000)
+    assert found.low["plan less at random"] < 0 < found.high["plan less at random"]
+
+
+def test_a_backtest_names_the_cause_of_bad_input():
+    table, gave, amount, *_ = mailing(1000, 4)
+    for responded, options, cause in [
+        (gave, {"budget": -1}, "`budget` must be"),
+        (gave, {"n_people": 0}, "`n_people` must be"),
+        (table.index < 15, {}, "at least 20 responders"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            ml.Campaign(1).backtest(table, responded, amount.fillna(9), **options)
