@@ -68,7 +68,7 @@ class Finding:
     cure: Cure | None = None
     advice: str = ""
 
-# %% ../../nbs/api/auditing/findings.ipynb #9e0a697e
+# %% ../../nbs/api/auditing/findings.ipynb #1f5476e5
 @dataclass(frozen=True)
 class Lesson:
     """What a check says when it passes, and what it says when it does not."""
@@ -109,6 +109,16 @@ LESSONS = {
         "Later rows are not clearly harder to predict.",
         "Train on earlier rows, and test on later ones.",
         "dating_graph",
+    ),
+    "overlap": Lesson(
+        "The test file repeats too few training rows or people to matter.",
+        "Take what is shared out of one file, or split again with each one's rows together.",
+        "speed_dating",
+    ),
+    "shift": Lesson(
+        "No column is clearly different in the test file.",
+        "Find out why. If new rows will be like the test file's, expect another score there.",
+        "charity",
     ),
     "no_skill": Lesson(
         "The sound score is clearly better than chance.",

@@ -22,7 +22,7 @@ from .sound_split import SoundSplit
 from .telling import as_html, as_page, as_text, require_new_page
 from ..evaluation.intervals import Interval
 
-# %% ../../nbs/api/auditing/result.ipynb #8c61aef1
+# %% ../../nbs/api/auditing/result.ipynb #775f6e4e
 @dataclass(frozen=True, eq=False)
 class Audit:
     """What `audit` found.
@@ -36,8 +36,9 @@ class Audit:
         sound: the score without the columns in `drop`, under the kind of folds that `splitter` makes.
         reliance: the few columns that the sound score rests on, and the score without each.
         splitter: the sound folds, for `cv=`.
+        like_test: in words, the split of the training rows that is most like `test`, if there is one.
         features: the columns that a model may use.
-        drop: the columns that leak, and those that you asked to ignore.
+        drop: the columns that leak, that `test` lacks, or that you asked to ignore.
         ids: the other columns that name rows or people.
         ignored: the columns that you asked to ignore.
         passed: the checks that gave no error or warning.
@@ -65,6 +66,7 @@ class Audit:
     sound: Interval
     reliance: pd.DataFrame
     splitter: SoundSplit
+    like_test: str | None
     features: list[Hashable]
     drop: list[Hashable]
     ids: list[Hashable]
@@ -96,6 +98,7 @@ class Audit:
             "naive": vars(self.naive),
             "sound": vars(self.sound),
             "split": self.splitter.description,
+            "like_test": self.like_test,
             "classes": {str(name): int(rows) for name, rows in self.classes.items()},
             "findings": self.findings.to_dict("records"),
             "reliance": self.reliance.to_dict("records"),

@@ -39,13 +39,15 @@ def subject(audit: Any) -> str:
     positive = f" The positive one is {classes.index.tolist()[-1]!r}." * (audit.task == Binary.name)
     return f"{size} has {len(classes)} classes: {', '.join(counts)}{more}.{positive}"
 
-# %% ../../nbs/api/auditing/telling.ipynb #d3252714
+# %% ../../nbs/api/auditing/telling.ipynb #5d0f0338
 def answer(audit: Any) -> tuple[str, str]:
     """Whether the naive score can be trusted, in a word or two and then in full."""
     label, alarms = _TASKS[audit.task].label, audit.findings.query("severity != 'note'")
     naive, sound = f"{audit.naive.estimate:.3f}", f"{audit.sound.estimate:.3f}"
     moved = f"The {label} is {naive} as the table stands, and {sound} in a sound test."
     luck = " That is not clearly better than chance." * ("no_skill" in set(alarms.check))
+    if "overlap" in set(alarms.check):
+        moved += " A score on the test file may be too high, since the files overlap."
     if not audit.ok:
         return "No.", moved + luck
     if set(alarms.check) - {"no_skill"}:
@@ -73,7 +75,7 @@ def _reliance_lines(audit: Any, label: str) -> list[str]:
         *(f"  {row.feature!r}: without it, the {label} is {row.score_without:.3f}" for row in rows),
     ]
 
-# %% ../../nbs/api/auditing/telling.ipynb #d28e063d
+# %% ../../nbs/api/auditing/telling.ipynb #3df08e1d
 def as_text(audit: Any) -> str:
     """The whole audit, for a terminal."""
     label = _TASKS[audit.task].label
@@ -82,6 +84,7 @@ def as_text(audit: Any) -> str:
         subject(audit),
         f"Naive {label} {audit.naive}: every column, rows shuffled",
         f"Sound {label} {audit.sound}: {audit.splitter.description}",
+        *([f"The split most like the test file: {audit.like_test}"] if audit.like_test else []),
         *([f"Columns to drop: {named(audit.drop)}"] if audit.drop else []),
     ]
     for found in audit.findings.itertuples():

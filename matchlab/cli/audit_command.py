@@ -24,10 +24,13 @@ def _listed(given: list[str] | None) -> list[str]:
         [name.strip() for name in given[0].split(",")] if given and len(given) == 1 else given or []
     )
 
-# %% ../../nbs/api/cli/audit_command.ipynb #a970bb14
+# %% ../../nbs/api/cli/audit_command.ipynb #1aad2931
 def audit_command(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")],
     target: Annotated[str, typer.Option(help="The column to predict: classes, or a number.")],
+    test: Annotated[
+        Path | None, typer.Option(help="A test file to compare, with or without the target.")
+    ] = None,
     ignore: Annotated[
         list[str] | None,
         typer.Option(help="A column that will not be known in time. Repeat for more."),
@@ -72,29 +75,34 @@ def audit_command(
             require_new_page(out)
         from matchlab._core.columns import find_column
         from matchlab.auditing.auditor import audit
+        from matchlab.cli.second_file import read_test
         from matchlab.io.reading import read_table
 
-        table = read_table(
-            file,
-            text=_listed(text),
-            missing=missing,
-            decimal=decimal,
-            dayfirst=dayfirst,
-            last_year=last_year,
-            sheet=sheet,
-            header=header,
-            names=_listed(names) or None,
-            skip=skip or [],
-            separator=separator,
-            quotes=quotes,
-            encoding=encoding,
-        )
+        options: dict[str, Any] = {
+            "text": _listed(text),
+            "missing": missing,
+            "decimal": decimal,
+            "dayfirst": dayfirst,
+            "last_year": last_year,
+            "sheet": sheet,
+            "header": header,
+            "names": _listed(names) or None,
+            "skip": skip or [],
+            "separator": separator,
+            "quotes": quotes,
+            "encoding": encoding,
+        }
+        table = read_table(file, **options)
+        tested = read_test(test, file, table, target, options) if test else None
         for line in table.attrs["set_aside"]:
             typer.echo(f"Set aside. {line}", err=True)
+        for line in [] if tested is None else tested.attrs["set_aside"]:
+            typer.echo(f"Set aside in the test file. {line}", err=True)
         words = {find_column(table, name): "category" for name in _listed(text)}
         result = audit(
             table.astype(words),
             target,
+            test=tested,
             ignore=_listed(ignore),
             task=task,
             pos_label=pos_label,
