@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHECKS', 'LAST_CHECKS', 'STRAYS_SHOWN', 'audit']
 
-# %% ../../nbs/api/auditing/auditor.ipynb #8caf4315
+# %% ../../nbs/api/auditing/auditor.ipynb #e78e10c1
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 
 from .checks.drift import DRIFT
-from .checks.entities import ENTITIES
+from .checks.entities import ENTITIES, GROUP_NAMES
+from .checks.follow_up import FOLLOW_UP
 from .checks.identifiers import IDENTIFIERS
+from .checks.interpolated import INTERPOLATED
 from .checks.leaks import LEAKS
 from .checks.luck import FIT, SKILL
 from .checks.mirrors import MIRRORS
@@ -34,9 +36,9 @@ from .two_files.file_checks import file_checks, likeness_of, stack_test
 from .two_files.stacking import Stack
 from ..tables.figures import as_words
 
-# %% ../../nbs/api/auditing/auditor.ipynb #1a6951a3
-CHECKS = (IDENTIFIERS, LEAKS, COPIES, MIRRORS, ENTITIES, DRIFT)
-LAST_CHECKS = (SKILL, FIT)  # they judge the score after every cure
+# %% ../../nbs/api/auditing/auditor.ipynb #bdf88ccd
+CHECKS = (IDENTIFIERS, LEAKS, FOLLOW_UP, INTERPOLATED, COPIES, MIRRORS, ENTITIES, DRIFT)
+LAST_CHECKS = (GROUP_NAMES, SKILL, FIT)  # they judge the score after every cure
 
 # %% ../../nbs/api/auditing/auditor.ipynb #21609d84
 STRAYS_SHOWN = 3
@@ -53,7 +55,7 @@ def _table_notes(table: Table, inferred: bool) -> Iterator[str]:
         more = " and more" * (len(strays) > STRAYS_SHOWN)
         yield f"In {name!r}, read as missing: {', '.join(map(repr, strays[:STRAYS_SHOWN]))}{more}."
 
-# %% ../../nbs/api/auditing/auditor.ipynb #2490f509
+# %% ../../nbs/api/auditing/auditor.ipynb #ea8580bf
 def _scoring_notes(found: Examination) -> Iterator[str]:
     protocol, trials = found.protocol, found.trials
     if (n_scored := len(trials.rows(protocol))) < (n_real := protocol.real.sum()):
@@ -61,8 +63,8 @@ def _scoring_notes(found: Examination) -> Iterator[str]:
             f"The scores come from a sample of {n_scored:,} of the {n_real:,} rows. Twins were "
             "sampled together, and no group was split between training and testing."
         )
-    if protocol.ids:
-        yield f"Set aside as harmless ids: {named(protocol.ids)}."
+    if protocol.row_ids:
+        yield f"Set aside as harmless ids: {named(protocol.row_ids)}."
     if trials.own and trials.own.note:
         yield trials.own.note
     for what in protocol.not_kept_whole:
@@ -81,26 +83,20 @@ def _in_own_words(table: Table) -> dict[str, Any]:
         return {"classes": classes, "positive": as_words(names)[1], "outcomes": table.y}
     return {"classes": classes, "positive": None, "outcomes": names.to_numpy()[table.y]}
 
-# %% ../../nbs/api/auditing/auditor.ipynb #8ab08499
+# %% ../../nbs/api/auditing/auditor.ipynb #c5d9e572
 def _roles(table: Table, protocol: Protocol) -> dict[str, Any]:
     """Each column is a leak, an id or a feature."""
-    declared, in_use = table.groups and table.groups.name, protocol.columns(table)
-    grouping = [
-        column.name
-        for column in in_use
-        if column.name == declared or (column.name in protocol.group_ids and column.labels_things)
-    ]
     return {
         "drop": [*protocol.dropped, *table.ignored],
         "ignored": list(table.ignored),
-        "ids": [*protocol.ids, *grouping],
-        "features": [column.name for column in in_use if column.name not in grouping],
+        "ids": list(protocol.ids),
+        "features": [column.name for column in protocol.columns(table)],
     }
 
-# %% ../../nbs/api/auditing/auditor.ipynb #b604d131
+# %% ../../nbs/api/auditing/auditor.ipynb #5b54d420
 def _result(found: Examination, stack: Stack | None, inferred: bool) -> Audit:
     trials, protocol, table = found.trials, found.protocol, found.trials.table
-    shuffled, real = Protocol.shuffled(table, protocol.ids), np.flatnonzero(protocol.real)
+    shuffled, real = Protocol.shuffled(table, protocol.row_ids), np.flatnonzero(protocol.real)
     naive = trials.score(shuffled, trials.rows(protocol if protocol.real.all() else shuffled))
     folds = [(real[train], real[test]) for train, test in protocol.folds(table, real, trials.seed)]
     return Audit(

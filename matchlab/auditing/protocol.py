@@ -34,7 +34,7 @@ def joined(one: Integers, other: Integers) -> Integers | None:
     largest, *before = (np.bincount(groups).max() for groups in (both, one, other))
     return None if largest > max(LARGEST_GROUP * len(both), *before) else both
 
-# %% ../../nbs/api/auditing/protocol.ipynb #ded53028
+# %% ../../nbs/api/auditing/protocol.ipynb #4c6ac25c
 @dataclass(frozen=True, eq=False)
 class Protocol:
     """How to score a model on a table."""
@@ -44,7 +44,7 @@ class Protocol:
     real: Flags  # the rows that were not made from others
     time: Column | None = None
     dropped: tuple[Hashable, ...] = ()  # leaks
-    ids: tuple[Hashable, ...] = ()  # columns that name rows, and predict nothing
+    ids: tuple[Hashable, ...] = ()  # columns that only name rows or groups
     group_ids: tuple[Hashable, ...] = ()  # columns that name the groups
     kept_whole: tuple[str, ...] = ()
     not_kept_whole: tuple[str, ...] = ()
@@ -92,6 +92,11 @@ class Protocol:
     def unused(self) -> tuple[Hashable, ...]:
         """The columns that no model should see."""
         return self.dropped + self.ids
+
+    @property
+    def row_ids(self) -> tuple[Hashable, ...]:
+        """The ids that do no harm even when rows are shuffled."""
+        return tuple(name for name in self.ids if name not in self.group_ids)
 
     def columns(self, table: Table) -> list[Column]:
         """The columns still in use."""

@@ -7,7 +7,7 @@ __all__ = ['NEARLY_UNIQUE', 'UNIQUE_NUMBERS', 'RANK_WORDS', 'ORDER_FALSE_ALARMS'
            'SPELLS_IT', 'SORTED_AUC', 'SORTED_AUC_UNNAMED', 'FEWEST_IDS', 'MOST_GAPS', 'IDENTIFIERS', 'is_identifier',
            'order_auc', 'letters_tell', 'check_identifiers']
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #df8c5da8
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #2a3e42b5
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,12 +15,17 @@ import pandas as pd
 from scipy.stats import chi2
 
 from ..._core.inputs import Flags
+from ..alikeness import has_fingerprint
+from ..calendars import move_together, row_dates, tells_time
 from ..examining import Check, Report
 from ..findings import Drop, Finding
-from ..giveaways import lookup_agreement
+from ..fold_scores import MATTERS
+from ..id_parts import id_parts
+from ..leaks.agreement import lookup_agreement
 from ..levels import Column
 from ..preparing import Table
 from ..protocol import Protocol
+from ..tasks import Numeric
 from ..trials import Trials
 
 # %% ../../../nbs/api/auditing/checks/identifiers.ipynb #30db9948
@@ -81,43 +86,66 @@ def letters_tell(column: Column, y: Flags) -> bool:
     codes = np.append(letters, letters.max() + 1)[column.codes]
     return lookup_agreement(np.bincount(codes, y), np.bincount(codes, ~y)) >= SPELLS_IT
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #19250a61
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #ee252074
+def _follows_a_date(column: Column, table: Table) -> bool:
+    return any(
+        date and move_together(column, date) for date in [*row_dates(table.columns), table.time]
+    )
+
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #cd9b2ca8
 SORTED_AUC = 0.9  # only sorting gets an id this far
 SORTED_AUC_UNNAMED = 0.98  # a column with no id's name may be an honest rank
+
+
+def _by_order(column: Column, auc: float, protocol: Protocol, trials: Trials) -> Finding | None:
+    table, cure = trials.table, Drop((column.name,))
+    numeric = isinstance(table.task, Numeric)
+    grave = auc >= (SORTED_AUC if column.named_like_an_id else SORTED_AUC_UNNAMED)
+    if (numeric or not grave) and _follows_a_date(column, table):
+        return None
+    what = "whether the target is high" if numeric else "the class"
+    message = f"{column.name!r} looks like an id, yet its order predicts {what} (AUC {auc:.2f})."
+    if grave:
+        return Finding("identifier", "error", cure.features, message, {"auc": auc}, cure)
+    if any(has_fingerprint(part, table.columns) for part in id_parts(column)):
+        return None  # it is the people inside it that tell, and they have a check of their own
+    shuffled = protocol.split_by(protocol.twins)
+    if not (fall := trials.quick.fall(shuffled, shuffled.apply(cure))).reaches(MATTERS):
+        return None
+    message += f" {fall.told('it is left out')} If it counts time, give it as the time."
+    return Finding("identifier", "warning", cure.features, message, {"auc": auc}, cure)
+
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #99e11f51
 FEWEST_IDS = 20  # a column with fewer values is a category
 MOST_GAPS = 0.1  # with more, it is the gaps that tell, and that is a leak
 
 
-def _judge(column: Column, table: Table, unique: bool) -> Finding | None:
-    names, gaps = (column.name,), column.missing.mean() > MOST_GAPS
-    aucs = [None if gaps else order_auc(column, asked.answers) for asked in table.questions]
-    if unique and not any(aucs) and any(letters_tell(column, q.answers) for q in table.questions):
-        message = f"{column.name!r} looks like an id, yet its letters spell out the label."
-        return Finding("identifier", "error", names, message, cure=Drop(names))
-    auc = float(np.mean([auc or 0.5 for auc in aucs]))
-    if not any(aucs) or not (unique or auc >= SORTED_AUC):
+def _judge(column: Column, protocol: Protocol, trials: Trials) -> Finding | Drop | None:
+    table, names, gaps = trials.table, (column.name,), column.missing.mean()
+    unique = is_identifier(column, len(table.distinct))
+    if not (unique or (column.named_like_an_id and len(column.levels) >= FEWEST_IDS)):
         return None
-    message = (
-        f"{column.name!r} looks like an id, yet its order alone predicts the label, with "
-        f"an AUC of {auc:.2f}."
-    )
-    grave = auc >= (SORTED_AUC if column.named_like_an_id else SORTED_AUC_UNNAMED)
-    return Finding(
-        "identifier", "error" if grave else "warning", names, message, {"auc": auc}, Drop(names)
-    )
+    aucs = [order_auc(column, q.answers) for q in table.questions if gaps <= MOST_GAPS]
+    if unique and any(letters_tell(column, asked.answers) for asked in table.questions):
+        message = f"{column.name!r} looks like an id, yet its letters spell out the target."
+        return Finding("identifier", "error", names, message, cure=Drop(names))
+    auc = float(np.mean([auc or 0.5 for auc in aucs])) if any(aucs) else 0
+    if (
+        auc
+        and (unique or auc >= SORTED_AUC)
+        and (found := _by_order(column, auc, protocol, trials))
+    ):
+        return found
+    return Drop(names, harmless=True) if unique and (auc or not gaps) else None
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #c9306332
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #3edf5800
 def check_identifiers(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:
     """Report the ids that predict the target, and set the others aside."""
     for column in protocol.columns(table):
-        unique = is_identifier(column, len(table.distinct))
-        timing = table.time is not None and table.time.name == column.name
-        if timing or not (unique or (column.named_like_an_id and len(column.levels) >= FEWEST_IDS)):
-            continue
-        if found := _judge(column, table, unique):
-            yield found
-        elif unique and not column.missing.any():
-            yield Drop((column.name,), harmless=True)
+        timing = tells_time(column) or (table.time is not None and table.time.name == column.name)
+        if not timing and (verdict := _judge(column, protocol, trials)):
+            yield verdict
+            protocol = protocol.apply(Drop((column.name,)))
 
 
 IDENTIFIERS = Check("identifier", check_identifiers)

@@ -6,7 +6,7 @@
 __all__ = ['TIME_WORDS', 'CALENDAR_WORDS', 'STRETCHED', 'NEARLY_ALWAYS', 'MOST_GAPS', 'FEWEST_GROUPS', 'MANY_WORDS', 'Likeness',
            'later_share', 'tells_time', 'by_day', 'find_likeness']
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #4189b87b
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #3b2b156d
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..._core.inputs import Integers
-from ..checks.entities import has_fingerprint
+from ..alikeness import has_fingerprint
 from ..folding import groups_of
 from ..levels import Column
 from .differences import Comparer, Difference, unseen
