@@ -17,6 +17,7 @@ TARGET = 0.92
 SAMPLES, SAMPLES_WITH_MODELS = 2000, 400
 
 GROUPS, POSITIVES, ROWS = [3, 5, 10, 30], [5, 10, 25, 100], [3, 10, 30, 500]
+FROM_TEN = [10, 30, 100, 300, 2000]
 
 
 def each(name, sizes, setting, *fixed, **options):
@@ -68,6 +69,46 @@ QUICK = {
         for skew in [1, 1.5]
     ],
     "`mean_prediction_error`, `compare_errors`": [each("Normal errors; rows", ROWS, make.errors)],
+    "`regression_intervals`": [
+        each("R² 0, normal errors; rows", FROM_TEN, make.amounts, 0),
+        each("R² 0.8, normal errors; rows", FROM_TEN, make.amounts, 2),
+        each("R² 0.86, 8% of errors large; rows", FROM_TEN, make.amounts, 2, "bills"),
+        each("R² 0.46, lognormal errors; rows", FROM_TEN, make.amounts, 1, "lognormal"),
+        each("R² 0.5, normal errors; groups", GROUPS, make.amounts, 1, grouped=True),
+    ],
+    "`class_intervals`": [
+        each("3 even classes; rows", [15, 50, 200, 1000], make.labels, make.EVEN, 0.85),
+        each("6 uneven classes; rows", [50, 200, 1000], make.labels, make.UNEVEN, 0.7),
+        each("20 even classes; rows", [100, 1000], make.labels, (0.05,) * 20, 0.5),
+        each("3 even classes; groups", GROUPS, make.labels, make.EVEN, 0.7, grouped=True),
+    ],
+    "`auc_interval`, `compare_auc`, many classes": [
+        each(
+            "AUC 0.95, 3 even classes; rows", [15, 50, 200, 1000], make.class_aucs, make.EVEN, 0.95
+        ),
+        each("AUC 0.8, 6 uneven classes; rows", [50, 200, 1000], make.class_aucs, make.UNEVEN, 0.8),
+        each(
+            "AUC 0.8, 3 even classes; groups", GROUPS, make.class_aucs, make.EVEN, 0.8, grouped=True
+        ),
+    ],
+    "`average_precision_interval`": [
+        *(
+            each(
+                f"AUC {auc}, {share:.0%} positive; positives",
+                POSITIVES,
+                make.precisions,
+                auc,
+                share,
+            )
+            for auc, share in [(0.5, 0.02), (0.9, 0.02), (0.8, 0.3), (0.99, 0.1)]
+        ),
+        each("AUC 0.8; groups", GROUPS, make.grouped_precisions, 0.8),
+    ],
+    "With `sample_weight`": [
+        each("Lognormal weights, σ = 1; rows", [30, 200, 2000], make.weighted, 0),
+        each("The same, heavier on hard rows; rows", [30, 200, 2000], make.weighted, 0.5),
+        each("The same, heavier on hard rows; groups", [5, 30], make.weighted, 0.5, grouped=True),
+    ],
     "`calibration_table`": [
         each("Rates 0.02 and 0.04; rows", [10, 100, 1000, 5000], make.bins, 0.02)
     ],

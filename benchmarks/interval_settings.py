@@ -356,6 +356,116 @@ def classifiers(rng, gap, shares=EVEN, rows=0, n_groups=0, scoring="roc_auc_ovr"
     }
 
 
+def amounts(rng, n, slope, errors="normal", grouped=False):
+    X, y, groups = amounts_table(rng, slope, errors, **{"n_groups" if grouped else "rows": n})
+    found = ml.regression_intervals(y, slope * X[:, 0], groups=groups)
+    return {name: (found[name], truth) for name, truth in true_amounts(slope, errors).items()}
+
+
+def true_amounts(slope, errors):
+    absolute, squared = error_moments(errors)
+    return {"r2": 1 - squared / (squared + slope**2), "mae": absolute, "rmse": np.sqrt(squared)}
+
+
+def true_labels(shares, right):
+    """The scores of a model that knows the class of a share of rows, and names any for the rest."""
+    shares, k = np.array(shares), len(shares)
+    recall = right + (1 - right) / k
+    named = right * shares + (1 - right) / k
+    return {
+        "accuracy": recall,
+        "balanced_accuracy": recall,
+        "f1_macro": np.mean(2 * recall * shares / (shares + named)),
+        **{f"recall of {c}": recall for c in (0, k - 1)},
+        **{f"precision of {c}": recall * shares[c] / named[c] for c in (0, k - 1)},
+    }
+
+
+def every_class(rng, rows, shares):
+    """Labels with these shares, drawn until no class is absent."""
+    while len(np.unique(y := rng.choice(len(shares), rows, p=shares))) < len(shares):
+        pass
+    return y
+
+
+def labels(rng, n, shares, right, grouped=False):
+    groups = unequal_groups(rng, n, typical=30) if grouped else None
+    y = every_class(rng, len(groups) if grouped else n, shares)
+    knows = (with_group_effects(rng, groups) if grouped else rng.normal(size=n)) < ndtri(right)
+    guess = np.where(knows, y, rng.integers(len(shares), size=len(y)))
+    found = ml.class_intervals(y, guess, groups=groups)
+    return {name: (found[name], truth) for name, truth in true_labels(shares, right).items()}
+
+
+def class_aucs(rng, n, shares, auc, grouped=False):
+    groups = unequal_groups(rng, n) if grouped else None
+    y, k = every_class(rng, len(groups) if grouped else n, shares), len(shares)
+    one, weak = (
+        np.column_stack(
+            [
+                grouped_scores(rng, groups, y == c, skill)
+                if grouped
+                else rng.normal(size=n) + separation(skill) * (y == c)
+                for c in range(k)
+            ]
+        )
+        for skill in (auc, auc - 0.1)
+    )
+    return {
+        "AUC": (ml.auc_interval(y, one, groups=groups), auc),
+        "gap": (ml.compare_auc(y, one, weak, groups=groups), 0.1),
+    }
+
+
+@cache
+def true_precision(auc, positive):
+    """The average precision of two normal classes."""
+    found, alarms = positive * ndtr(-NEW_ROWS), (1 - positive) * ndtr(-NEW_ROWS - separation(auc))
+    return np.mean(found / (found + alarms))
+
+
+def precisions(rng, positives, auc, positive):
+    y = rng.random(round(positives / positive)) < positive
+    found = ml.average_precision_interval(y, rng.normal(size=len(y)) + separation(auc) * y)
+    return {"precision": (found, true_precision(auc, positive))}
+
+
+def grouped_precisions(rng, n, auc):
+    groups = unequal_groups(rng, n)
+    y = with_group_effects(rng, groups, 0.1) < ndtri(0.3)
+    found = ml.average_precision_interval(y, grouped_scores(rng, groups, y, auc), groups=groups)
+    return {"precision": (found, true_precision(auc, 0.3))}
+
+
+def weighted(rng, n, tilt, grouped=False):
+    """Every weighted score. With a `tilt`, hard rows are sampled less often, and weigh more for it."""
+    groups = unequal_groups(rng, n) if grouped else None
+    hard = (with_group_effects(rng, groups) if grouped else rng.normal(size=n)) - tilt
+    weights = np.exp(tilt * hard + np.sqrt(1 - tilt**2) * rng.normal(size=len(hard)))
+    options, y = {"groups": groups, "sample_weight": weights}, rng.random(len(hard)) < 0.3
+    score, signal = np.where(y, separation(0.8) - hard, hard), rng.normal(size=len(y))
+    kind = every_class(rng, len(y), EVEN)
+    guess = np.where(hard < ndtri(0.7), kind, rng.integers(3, size=len(y)))
+    pairs = {
+        "AUC": (ml.auc_interval(y, score, **options), 0.8),
+        "gap": (ml.compare_auc(y, score, signal, **options), 0.3),
+        "average": (ml.average_precision_interval(y, score, **options), true_precision(0.8, 0.3)),
+        "mean": (ml.mean_interval(hard, **options), 0),
+    }
+    skills = true_skills(ndtr(separation(0.8) - 0.6), ndtr(-0.6), 0.3)
+    for family, found, truths in [
+        ("two", ml.skill_intervals(y, score > 0.6, **options), skills),
+        ("many", ml.class_intervals(kind, guess, **options), true_labels(EVEN, 0.7)),
+        (
+            "number",
+            ml.regression_intervals(signal + hard, signal, **options),
+            true_amounts(1, "normal"),
+        ),
+    ]:
+        pairs |= {f"{family} {name}": (found[name], truth) for name, truth in truths.items()}
+    return pairs
+
+
 class FirstColumn(ClassifierMixin, BaseEstimator):
     """A model that learns only which way the first column points, and notes it."""
 

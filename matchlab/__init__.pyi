@@ -22,9 +22,14 @@ from .evaluation.errors import compare_errors as compare_errors
 from .evaluation.errors import mean_prediction_error as mean_prediction_error
 from .evaluation.intervals import Interval as Interval
 from .evaluation.intervals import interval_table as interval_table
+from .evaluation.intervals.average_precision import (
+    average_precision_interval as average_precision_interval,
+)
+from .evaluation.intervals.class_counts import class_intervals as class_intervals
 from .evaluation.intervals.counts import skill_intervals as skill_intervals
 from .evaluation.intervals.means import mean_interval as mean_interval
 from .evaluation.intervals.means import total_interval as total_interval
+from .evaluation.intervals.regression_scores import regression_intervals as regression_intervals
 from .evaluation.power import auc_power as auc_power
 from .evaluation.profit import adjust_mailing_rate as adjust_mailing_rate
 from .evaluation.profit import correct_prior as correct_prior
@@ -45,6 +50,7 @@ from .models.svm import ApproximateSVC as ApproximateSVC
 from .models.text import TextCleaner as TextCleaner
 from .plots.bars import plot_impurity as plot_impurity
 from .plots.bars import plot_missing as plot_missing
+from .plots.confusion import plot_confusion as plot_confusion
 from .plots.curves import plot_intervals as plot_intervals
 from .plots.curves import plot_roc as plot_roc
 from .plots.curves import plot_thresholds as plot_thresholds
@@ -53,6 +59,7 @@ from .plots.gains import plot_lift as plot_lift
 from .plots.gains import plot_profit as plot_profit
 from .plots.networks import plot_network as plot_network
 from .plots.reliability import plot_calibration as plot_calibration
+from .plots.residuals import plot_residuals as plot_residuals
 from .plots.shuffles import plot_permutations as plot_permutations
 from .plots.strips import plot_split as plot_split
 from .plots.theme import use_theme as use_theme

@@ -22,6 +22,7 @@ COLUMNS = {
     "y_other": (SCORE > 0.7).astype(int),
     **dict.fromkeys(["y_score", "y_scores", "y_prob", "y_probs", "values"], SCORE),
     "revenue": 20 * SCORE,
+    "sample_weight": 1 + SCORE.rank() % 3,
     "groups": pd.Timestamp("2024-01-01") + pd.to_timedelta(SCORE.rank() // 2 % 6, "D"),
 }
 OTHERS = {"cost": 2, "models": {"bayes": GaussianNB()}, "n_permutations": 0, "progress": False}
@@ -36,7 +37,8 @@ def takes(helper, known):
     return {name: known[name] for name in signature.parameters if name in known}
 
 
-HOMES = ("evaluation", "recommending.lists", "plots.curves", "plots.gains", "plots.reliability")
+PLOTS = ["curves", "gains", "reliability", "residuals", "confusion"]
+HOMES = ("evaluation", "recommending.lists", *(f"plots.{name}" for name in PLOTS))
 PUBLIC = [getattr(ml, name) for name in ml.__all__]
 PUBLIC = [thing for thing in PUBLIC if thing.__module__.removeprefix("matchlab.").startswith(HOMES)]
 HELPERS = [helper for helper in [*PUBLIC, date_split] if len(takes(helper, COLUMNS)) > 1]
@@ -46,7 +48,8 @@ def outcome(helper, columns):
     result = helper(**columns, **takes(helper, OTHERS))
     if isinstance(result, plt.Axes):
         plt.close(result.figure)
-        return [np.round(line.get_xydata(), 9).tolist() for line in result.lines]
+        lines = [np.round(line.get_xydata(), 9).tolist() for line in result.lines]
+        return lines, [text.get_text() for text in result.texts]
     return result.round(9).to_dict() if isinstance(result, pd.DataFrame) else repr(result)
 
 

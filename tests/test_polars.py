@@ -31,6 +31,12 @@ USES = {
     "splitter": lambda t: list(ml.audit(t, "y").splitter.split(t[["a", "b"]], t["y"])),
     "auc_interval": lambda t: ml.auc_interval(t["y"], t["a"], groups=t["town"]),
     "skill_intervals": lambda t: ml.skill_intervals(t["y"], t["a"] > 0),
+    "class_intervals": lambda t: ml.class_intervals(
+        t["town"], t["town"], sample_weight=t["a"] ** 2
+    ),
+    "class_columns": lambda t: ml.auc_interval(t["y"], t[["a", "b"]], labels=[True, False]),
+    "regression_intervals": lambda t: ml.regression_intervals(t["a"], t["b"], groups=t["town"]),
+    "average_precision_interval": lambda t: ml.average_precision_interval(t["y"], t["a"]),
     "total_interval": lambda t: ml.total_interval(t["a"]),
     "profit_curve": lambda t: ml.profit_curve(t["y"], t["a"], revenue=t["b"], cost=1),
     "correct_prior": lambda t: ml.correct_prior(

@@ -48,7 +48,13 @@ def as_numbers(values: Any, name: str, *, length: int | None = None) -> Floats:
         raise ValueError(f"`{name}` has infinite values. Drop or clip those rows first.")
     return vector.astype(float, copy=False)
 
-# %% ../../nbs/api/core/inputs.ipynb #ca8fcbd8
+# %% ../../nbs/api/core/inputs.ipynb #ead0a451
+_OTHER_SCORES = (
+    " Or for more classes, use `class_intervals`, `plot_confusion`, or `auc_interval` with all of "
+    "`predict_proba`; and for a number, `regression_intervals` or `plot_residuals`."
+)
+
+
 def two_classes(labels: "npt.NDArray[Any]", name: str) -> list[Any]:
     """The two values in `labels`."""
     others = labels[labels != labels[0]]
@@ -60,7 +66,7 @@ def two_classes(labels: "npt.NDArray[Any]", name: str) -> list[Any]:
         classes = pd.unique(labels)
         raise ValueError(
             f"`{name}` must have two classes, but has {len(classes)} values, such as "
-            f"{classes[:4].tolist()}. Recode it as yes or no."
+            f"{classes[:4].tolist()}. Recode it as yes or no." + _OTHER_SCORES * (name == "y_true")
         )
     return [*labels[:1].tolist(), *others[:1].tolist()]
 

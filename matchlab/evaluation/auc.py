@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['wins_by_row', 'auc_interval', 'compare_auc']
 
-# %% ../../nbs/api/evaluation/auc.ipynb #4638e6b6
+# %% ../../nbs/api/evaluation/auc.ipynb #61f2e8b4
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from .._core.inputs import Flags, Floats, Integers, as_numbers, as_outcomes
-from .._core.rows import line_up
+from .._core.inputs import Flags, Floats, Integers, as_numbers, as_outcomes, as_vector
+from .class_labels import class_columns, column_labels
 from .intervals import Interval
 from matchlab.evaluation.intervals.bounded import (
     bounded_interval,
@@ -20,103 +20,140 @@ from matchlab.evaluation.intervals.bounded import (
     independent_rows,
     no_narrower,
 )
-from .intervals.jackknife import effective_count, group_codes, jackknife
+from .intervals.jackknife import jackknife
+from .intervals.macro import macro_interval
+from .intervals.means import ROUNDING
+from .intervals.units import Units, check_both_vary, units_of
+from .weighting import weighed_rows
 
-# %% ../../nbs/api/evaluation/auc.ipynb #7eb84113
-def wins_by_row(positive: Flags, scores: Any) -> Floats:
-    """For each positive, the negatives below it; for each negative, the positives above it."""
-    level = np.unique(scores, return_inverse=True)[1]
-    positives, negatives = np.bincount(level, positive), np.bincount(level, ~positive)
+# %% ../../nbs/api/evaluation/auc.ipynb #08dc16b9
+def wins_by_row(positive: Flags, scores: Any, weights: Floats | None = None) -> Floats:
+    """For each positive, the negatives below it; for each negative, the positives above it.
+
+    With `weights`, those other rows count by theirs.
+    """
+    level, each = np.unique(scores, return_inverse=True)[1], 1 if weights is None else weights
+    positives, negatives = np.bincount(level, each * positive), np.bincount(level, each * ~positive)
     below = negatives.cumsum() - negatives / 2
     above = positives.sum() - positives.cumsum() + positives / 2
     return np.asarray(np.where(positive, below[level], above[level]))
 
-# %% ../../nbs/api/evaluation/auc.ipynb #a949199e
-def _wins_inside(positive: Flags, scores: Floats, codes: Integers) -> Floats:
+# %% ../../nbs/api/evaluation/auc.ipynb #7144b919
+def _wins_inside(positive: Flags, scores: Floats, units: Units, codes: Integers) -> Floats:
     level = np.unique(scores, return_inverse=True)[1]
-    wins = wins_by_row(positive, codes.astype(np.int64) * len(scores) + level)  # group by group
-    positives, negatives = np.bincount(codes, positive), np.bincount(codes, ~positive)
+    by_group = codes.astype(np.int64) * len(scores) + level
+    wins = wins_by_row(positive, by_group, units.weights)
+    positives, negatives = units.totals(positive), units.totals(~positive)
     in_earlier_groups = positives * (negatives.cumsum() - negatives)
-    return np.asarray(np.bincount(codes, wins * positive) - in_earlier_groups)
+    return np.asarray(units.totals(wins * positive) - in_earlier_groups)
 
-# %% ../../nbs/api/evaluation/auc.ipynb #de401e39
+# %% ../../nbs/api/evaluation/auc.ipynb #0c9995fc
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    """Which rows are positive, and their groups if they have any."""
+    """Which rows are positive, and their groups and weights if they have any."""
 
     positive: Flags
-    codes: Integers | None
-
-    def by_group(self, values: Any) -> Any:
-        return values * 1.0 if self.codes is None else np.bincount(self.codes, values)
+    units: Units
 
     @property
     def classes(self) -> list[Floats]:
-        """Each group's positives, and its negatives."""
-        return [self.by_group(self.positive), self.by_group(~self.positive)]
+        """Each unit's positives, and its negatives."""
+        return [self.units.totals(self.positive), self.units.totals(~self.positive)]
 
     @property
     def sizes(self) -> Any:
-        """Each group's weight in an AUC: its share of the positives plus that of the negatives."""
+        """Each unit's weight in an AUC: its share of the positives plus that of the negatives."""
         return sum(counts / counts.sum() for counts in self.classes)
 
-    def auc(self, scores: Floats) -> tuple[float, Floats]:
-        """The AUC, and the AUC without each group."""
-        (positives, negatives), wins = self.classes, wins_by_row(self.positive, scores)
-        total, lost = wins[self.positive].sum(), self.by_group(wins)
-        if self.codes is not None:
-            lost = lost - _wins_inside(self.positive, scores, self.codes)
-        left_out = (total - lost) / (positives.sum() - positives) / (negatives.sum() - negatives)
-        return total / (positives.sum() * negatives.sum()), left_out
+    def least(self, count: Any) -> float:
+        """The smaller of the two classes, by some way to `count` rows."""
+        return float(min(count(self.positive), count(~self.positive)))
 
-# %% ../../nbs/api/evaluation/auc.ipynb #4bfc0cc1
+    def auc(self, scores: Floats) -> tuple[float, Floats]:
+        """The AUC, and the AUC without each unit."""
+        (positives, negatives), units = self.classes, self.units
+        wins = wins_by_row(self.positive, scores, units.weights)
+        total, lost = units.totals(wins * self.positive).sum(), units.totals(wins)
+        if units.codes is not None:
+            lost = lost - _wins_inside(self.positive, scores, units, units.codes)
+        with np.errstate(
+            invalid="ignore", divide="ignore"
+        ):  # one of many classes may be in one unit
+            left_out = (
+                (total - lost) / (positives.sum() - positives) / (negatives.sum() - negatives)
+            )
+        auc = float(np.clip(total / (positives.sum() * negatives.sum()), 0, 1))
+        return auc, np.where(np.abs(left_out - auc) < ROUNDING, auc, left_out)  # weights leave dust
+
+# %% ../../nbs/api/evaluation/auc.ipynb #8f9d0424
 def _measure(sample: _Sample, scores: Floats) -> tuple[Interval, Floats, float]:
     """The AUC's interval, the AUC without each group, and the independent rows behind it."""
-    plain = _Sample(sample.positive, None)
-    (auc, left_out), rows = plain.auc(scores), min(counts.sum() for counts in plain.classes)
+    plain = _Sample(sample.positive, Units(None, sample.units.weights))
+    (auc, left_out), rows = plain.auc(scores), plain.least(plain.units.rows)
     by_row = jackknife(left_out, plain.sizes)
-    found = bounded_interval(auc, by_row, rows=rows, groups=rows)
-    if sample.codes is not None:
-        left_out, groups = sample.auc(scores)[1], min(map(effective_count, sample.classes))
+    found = bounded_interval(auc, by_row, rows=rows, groups=plain.least(plain.units.fewest))
+    if sample.units.codes is not None:
+        left_out, groups = sample.auc(scores)[1], sample.least(sample.units.fewest)
         spread = jackknife(left_out, sample.sizes)
-        rows = independent_rows(rows, groups, by_row=by_row.error, by_group=spread.error)
+        rows = independent_rows(rows, min(groups, rows), by_row=by_row.error, by_group=spread.error)
         found = no_narrower(bounded_interval(auc, spread, rows=rows, groups=groups), found, spread)
     return found, left_out, rows
 
-# %% ../../nbs/api/evaluation/auc.ipynb #6be08ffe
-def _checked(
-    y_true: Any, groups: Any, pos_label: Any, **named: Any
-) -> tuple[_Sample, list[Floats]]:
-    y_true, *columns, groups = line_up(y_true=y_true, **named, groups=groups)
-    positive = as_outcomes(y_true, pos_label)
-    scores = [as_numbers(column, name) for name, column in zip(named, columns, strict=True)]
-    sample = _Sample(positive, None if groups is None else group_codes(groups, len(positive)))
-    for name, counts in zip(["positive", "negative"], sample.classes, strict=True):
-        if np.count_nonzero(counts) < 2:
-            unit = "row" if groups is None else "group"
-            raise ValueError(
-                f"Only one {unit} has the {name} class, so nothing shows how much the AUC could "
-                f"vary. Gather more {unit}s with that class; five or more give a useful interval."
-            )
-    return sample, scores
+# %% ../../nbs/api/evaluation/auc.ipynb #02b53b49
+def _contests(
+    y_true: Any, groups: Any, sample_weight: Any, pos_label: Any, labels: Any, **named: Any
+) -> list[tuple[_Sample, list[Floats]]]:
+    weights, y_true, *given, groups = weighed_rows(
+        sample_weight, y_true=y_true, **named, groups=groups
+    )
+    truth, named = as_vector(y_true, "y_true"), dict(zip(named, given, strict=True))
+    units = units_of(groups, weights, len(truth))
+    if all(column_labels(truth, scores, labels) is None for scores in given):
+        positive = as_outcomes(truth, pos_label)
+        columns = [as_numbers(scores, name) for name, scores in named.items()]
+        check_both_vary(units, positive, "AUC")
+        return [(_Sample(positive, units), columns)]
+    if pos_label is not None:
+        raise ValueError(
+            "`pos_label` is for one column of scores. Leave it out, or give that class's column."
+        )
+    tables = [class_columns(truth, scores, name, labels) for name, scores in named.items()]
+    contests = [(_Sample(truth == k, units), [table[k] for table in tables]) for k in tables[0]]
+    if sum(np.count_nonzero(sample.classes[0]) > 1 for sample, _ in contests) < 2:
+        unit = "rows" if groups is None else "groups"
+        raise ValueError(
+            f"An interval needs two classes with two {unit} or more each. Gather more {unit}."
+        )
+    return contests
 
-# %% ../../nbs/api/evaluation/auc.ipynb #47e2bf25
+# %% ../../nbs/api/evaluation/auc.ipynb #6dfc714b
+def _overall(measure: Any, contests: list[Any], bounds: tuple[float, float]) -> Interval:
+    parts = (measure(sample, *columns)[:2] for sample, columns in contests)
+    return next(parts)[0] if len(contests) == 1 else macro_interval(parts, bounds)
+
+# %% ../../nbs/api/evaluation/auc.ipynb #fe111d52
 def auc_interval(
     y_true: Any,
     y_score: Any,
     *,
     groups: Any = None,
+    sample_weight: Any = None,
+    labels: Any = None,
     n_resamples: int = 1000,
     random_state: Any = 0,
     pos_label: Any = None,
     n_jobs: int | None = None,
 ) -> Interval:
-    """The AUC with a 95% interval.
+    """The AUC with a 95% interval. For many classes, the mean of each one's AUC against the rest.
 
     Args:
         y_true: each row's true class.
-        y_score: each row's score; higher means likelier to be positive.
+        y_score: each row's score; higher means likelier to be positive. For more than two
+            classes, a column for each, as from `predict_proba`.
         groups: each row's person or other unit, if rows are related.
+        sample_weight: how much each row counts. Only the weights' ratios matter.
+        labels: the class of each column, such as a model's `classes_`. By default, a DataFrame's
+            column names, or else the sorted classes of `y_true`.
         n_resamples: changes nothing, since nothing is drawn at random.
         random_state: changes nothing either.
         pos_label: the positive class, if it is not 1, true or yes.
@@ -129,16 +166,25 @@ def auc_interval(
         >>> f"{ml.auc_interval(gave, score):.1f}"
         '0.8 (0.7 to 0.8)'
     """
-    sample, (scores,) = _checked(y_true, groups, pos_label, y_score=y_score)
-    return _measure(sample, scores)[0]
+    contests = _contests(y_true, groups, sample_weight, pos_label, labels, y_score=y_score)
+    return _overall(_measure, contests, (0, 1))
 
-# %% ../../nbs/api/evaluation/auc.ipynb #e73f0eff
+# %% ../../nbs/api/evaluation/auc.ipynb #995c2ebe
+def _gap(sample: _Sample, *both: Floats) -> tuple[Interval, Floats]:
+    """The gap's interval, and the gap without each unit."""
+    aucs, left_out, rows = zip(*(_measure(sample, scores) for scores in both), strict=True)
+    with np.errstate(invalid="ignore"):
+        return gap_interval(aucs, left_out, sample.sizes, rows=max(rows)), left_out[0] - left_out[1]
+
+# %% ../../nbs/api/evaluation/auc.ipynb #7189847f
 def compare_auc(
     y_true: Any,
     y_score: Any,
     y_other: Any,
     *,
     groups: Any = None,
+    sample_weight: Any = None,
+    labels: Any = None,
     n_resamples: int = 1000,
     random_state: Any = 0,
     pos_label: Any = None,
@@ -148,9 +194,13 @@ def compare_auc(
 
     Args:
         y_true: each row's true class.
-        y_score: each row's score; higher means likelier to be positive.
+        y_score: each row's score; higher means likelier to be positive. For more than two
+            classes, a column for each, as from `predict_proba`.
         y_other: a rival's scores for the same rows.
         groups: each row's person or other unit, if rows are related.
+        sample_weight: how much each row counts. Only the weights' ratios matter.
+        labels: the class of each column, such as a model's `classes_`. By default, a DataFrame's
+            column names, or else the sorted classes of `y_true`.
         n_resamples: changes nothing, since nothing is drawn at random.
         random_state: changes nothing either.
         pos_label: the positive class, if it is not 1, true or yes.
@@ -163,6 +213,7 @@ def compare_auc(
         >>> ml.compare_auc(gave, score, rng.normal(size=2000)).excludes_zero
         True
     """
-    sample, both = _checked(y_true, groups, pos_label, y_score=y_score, y_other=y_other)
-    aucs, left_out, rows = zip(*(_measure(sample, scores) for scores in both), strict=True)
-    return gap_interval(aucs, left_out, sample.sizes, rows=max(rows))
+    contests = _contests(
+        y_true, groups, sample_weight, pos_label, labels, y_score=y_score, y_other=y_other
+    )
+    return _overall(_gap, contests, (-1, 1))

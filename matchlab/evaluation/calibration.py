@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['calibration_table', 'probability_losses']
 
-# %% ../../nbs/api/evaluation/calibration.ipynb #3562db8f
+# %% ../../nbs/api/evaluation/calibration.ipynb #25ec4d81
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,8 @@ import pandas as pd
 
 from .._core.inputs import Flags, Floats, as_numbers, as_outcomes
 from .._core.rows import line_up, shared_index
-from .intervals.shares import share_interval
+from .intervals.units import units_of
+from .weighting import as_weights, weighed_rows
 
 # %% ../../nbs/api/evaluation/calibration.ipynb #c848e85e
 def _checked(y_true: Any, y_prob: Any, pos_label: Any) -> tuple[Flags, Floats]:
@@ -24,9 +25,9 @@ def _checked(y_true: Any, y_prob: Any, pos_label: Any) -> tuple[Flags, Floats]:
         raise ValueError("`y_prob` must lie between 0 and 1. Take it from `predict_proba`.")
     return positive, chance
 
-# %% ../../nbs/api/evaluation/calibration.ipynb #b4339e9a
+# %% ../../nbs/api/evaluation/calibration.ipynb #ac96e897
 def calibration_table(
-    y_true: Any, y_prob: Any, *, n_bins: int = 10, pos_label: Any = None
+    y_true: Any, y_prob: Any, *, n_bins: int = 10, sample_weight: Any = None, pos_label: Any = None
 ) -> pd.DataFrame:
     """Each bin's `rows`, `predicted` and `observed` rates, and a 95% interval for the latter.
 
@@ -36,6 +37,7 @@ def calibration_table(
         y_true: each row's true class.
         y_prob: each row's predicted chance of being positive.
         n_bins: how many bins of equal size to make.
+        sample_weight: how much each row counts in its bin's rates. The bins hold equal numbers of rows.
         pos_label: the positive class, if it is not 1, true or yes.
 
     Example:
@@ -43,32 +45,47 @@ def calibration_table(
         >>> table.predicted.round(2).tolist(), table.observed.tolist()
         ([0.2, 0.7], [0.0, 1.0])
     """
+    weights, y_true, y_prob = weighed_rows(sample_weight, y_true=y_true, y_prob=y_prob)
     positive, chance = _checked(y_true, y_prob, pos_label)
     if n_bins < 1:
         raise ValueError(f"`n_bins` must be 1 or more, not {n_bins}.")
-    rows = pd.DataFrame({"predicted": chance, "observed": positive})
-    bins = rows.groupby((rows.predicted.rank() - 0.5) * n_bins // len(rows))
-    table = bins.mean().assign(rows=bins.size())
-    found = list(map(share_interval, table.observed, table.rows))
-    table = table.assign(low=[share.low for share in found], high=[share.high for share in found])
-    return table[["rows", "predicted", "observed", "low", "high"]].reset_index(drop=True)
+    rows = pd.DataFrame(
+        {"chance": chance, "positive": positive, "weight": 1.0 if weights is None else weights}
+    )
+    table = []
+    for _, part in rows.groupby((rows.chance.rank() - 0.5) * n_bins // len(rows)):
+        units = units_of(None, part.weight.to_numpy(), len(part))
+        share = units.share(part.positive.to_numpy(), np.ones(len(part), bool))
+        table.append(
+            [len(part), np.average(part.chance, weights=units.weights), *vars(share).values()]
+        )
+    return pd.DataFrame(table, columns=["rows", "predicted", "observed", "low", "high"])
 
-# %% ../../nbs/api/evaluation/calibration.ipynb #d09b2864
-def probability_losses(y_true: Any, y_prob: Any, *, pos_label: Any = None) -> pd.DataFrame:
+# %% ../../nbs/api/evaluation/calibration.ipynb #bf6ed273
+def probability_losses(
+    y_true: Any, y_prob: Any, *, sample_weight: Any = None, pos_label: Any = None
+) -> pd.DataFrame:
     """Each row's `log_loss` and `brier` loss, under its index. Their means are the usual scores.
 
     Args:
         y_true: each row's true class.
         y_prob: each row's predicted chance of being positive.
+        sample_weight: how much each row counts. The losses are scaled so that their plain means are
+            the weighted scores. For an interval, give the weights to `mean_interval` instead.
         pos_label: the positive class, if it is not 1, true or yes.
 
     Example:
         >>> ml.probability_losses([1, 0], [0.8, 0.5]).brier.round(2).tolist()
         [0.04, 0.25]
     """
-    y_true, y_prob = line_up(y_true=y_true, y_prob=y_prob)
+    y_true, y_prob, sample_weight = line_up(
+        y_true=y_true, y_prob=y_prob, sample_weight=sample_weight
+    )
     positive, chance = _checked(y_true, y_prob, pos_label)
     given = np.where(positive, chance, 1 - chance)
     smallest = np.finfo(float).eps
     losses = {"log_loss": -np.log(given.clip(smallest)), "brier": (1 - given) ** 2}
-    return pd.DataFrame(losses, shared_index(y_true, y_prob))
+    if sample_weight is not None:
+        weights = as_weights(sample_weight)
+        losses = {name: loss * weights / weights.mean() for name, loss in losses.items()}
+    return pd.DataFrame(losses, shared_index(y_true, y_prob, sample_weight))

@@ -5,17 +5,18 @@
 # %% auto #0
 __all__ = ['MeanError', 'mean_prediction_error', 'compare_errors']
 
-# %% ../../nbs/api/evaluation/errors.ipynb #2bb59047
+# %% ../../nbs/api/evaluation/errors.ipynb #73802308
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.stats import sem
 
 from .._core.inputs import Floats, as_numbers
-from .._core.rows import line_up
 from .intervals import Interval
+from .intervals.jackknife import jackknife
 from .intervals.means import interval_of_mean
+from .intervals.units import units_of
+from .weighting import weighed_rows
 
 # %% ../../nbs/api/evaluation/errors.ipynb #30a7b18a
 @dataclass(frozen=True, repr=False)
@@ -36,48 +37,59 @@ class MeanError(Interval):
 
     standard_error: float
 
-# %% ../../nbs/api/evaluation/errors.ipynb #843523ea
-def _squared_errors(y_true: Any, **predictions: Any) -> list[Floats]:
-    y_true, *lined_up = line_up(y_true=y_true, **predictions)
+# %% ../../nbs/api/evaluation/errors.ipynb #dcf607fe
+def _squared_errors(y_true: Any, sample_weight: Any, **predictions: Any) -> list[Any]:
+    """The weights or None, the true values, and each prediction's squared errors."""
+    weights, y_true, *lined_up = weighed_rows(sample_weight, y_true=y_true, **predictions)
     truth = as_numbers(y_true, "y_true")
-    return [
+    return [units_of(None, weights, len(truth)).weights, truth] + [
         np.square(truth - as_numbers(values, name, length=len(truth)))
         for name, values in zip(predictions, lined_up, strict=True)
     ]
 
-# %% ../../nbs/api/evaluation/errors.ipynb #9250a766
-def mean_prediction_error(y_true: Any, y_pred: Any) -> MeanError:
+# %% ../../nbs/api/evaluation/errors.ipynb #e150d29b
+def _with_error(values: Floats, weights: Floats | None, **options: Any) -> MeanError:
+    found = interval_of_mean(values, weights=weights, **options)
+    sizes = np.ones(len(values)) if weights is None else weights
+    totals = sizes * (values - values[0])
+    left_out = (totals - sizes * totals.sum() / sizes.sum()) / (sizes - sizes.sum())
+    return MeanError(**vars(found), standard_error=jackknife(left_out, sizes).error)
+
+# %% ../../nbs/api/evaluation/errors.ipynb #f6697fbc
+def mean_prediction_error(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> MeanError:
     """The mean squared error, with its `standard_error` and 95% interval.
 
     Args:
         y_true: each row's true value.
         y_pred: each row's predicted value.
+        sample_weight: how much each row counts. Only the weights' ratios matter.
 
     Example:
         >>> gifts, guesses = [10, 20, 30, 40], [12, 18, 33, 40]
         >>> ml.mean_prediction_error(gifts, guesses).estimate
         4.25
     """
-    (errors,) = _squared_errors(y_true, y_pred=y_pred)
-    scale = errors.mean() or as_numbers(y_true, "y_true").var()
-    found = interval_of_mean(errors, bounds=(0, np.inf), scale=scale)
-    return MeanError(**vars(found), standard_error=float(sem(errors - errors[0])))
+    weights, truth, errors = _squared_errors(y_true, sample_weight, y_pred=y_pred)
+    return _with_error(errors, weights, bounds=(0, np.inf), scale=errors.mean() or truth.var())
 
-# %% ../../nbs/api/evaluation/errors.ipynb #72779d63
-def compare_errors(y_true: Any, y_pred: Any, y_other: Any) -> MeanError:
+# %% ../../nbs/api/evaluation/errors.ipynb #439657ae
+def compare_errors(
+    y_true: Any, y_pred: Any, y_other: Any, *, sample_weight: Any = None
+) -> MeanError:
     """The error of `y_pred` less that of `y_other`, paired by row. Below zero is better.
 
     Args:
         y_true: each row's true value.
         y_pred: each row's predicted value.
         y_other: a rival's predictions for the same rows.
+        sample_weight: how much each row counts. Only the weights' ratios matter.
 
     Example:
         >>> gifts, guesses = [10, 20, 30, 40], [12, 18, 33, 40]
         >>> ml.compare_errors(gifts, guesses, [25] * 4).estimate
         -120.75
     """
-    errors, others = _squared_errors(y_true, y_pred=y_pred, y_other=y_other)
-    gaps = errors - others
-    found = interval_of_mean(gaps, scale=max(errors.mean(), others.mean()))
-    return MeanError(**vars(found), standard_error=float(sem(gaps - gaps[0])))
+    weights, _, errors, others = _squared_errors(
+        y_true, sample_weight, y_pred=y_pred, y_other=y_other
+    )
+    return _with_error(errors - others, weights, scale=max(errors.mean(), others.mean()))

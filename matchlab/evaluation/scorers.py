@@ -67,14 +67,14 @@ def choose_scoring(scoring: Any, task: str) -> Any:
         )
     return scoring
 
-# %% ../../nbs/api/evaluation/scorers.ipynb #89c68b28
+# %% ../../nbs/api/evaluation/scorers.ipynb #f86e20a6
 def row_losses(name: str, y: Floats, predicted: Floats) -> Floats:
     """Each row's loss, or one with as long a tail, for the score of this name."""
     errors = np.abs(y - predicted)
     if "percentage" in name:
         return np.asarray(errors / np.abs(y).clip(np.finfo(float).eps))
     if "squared_log" in name:
-        return np.square(np.log1p(y) - np.log1p(predicted))
+        return np.asarray(np.square(np.log1p(y) - np.log1p(predicted)))
     return np.asarray(errors if re.search("absolute|pinball", name) else np.square(errors))
 
 # %% ../../nbs/api/evaluation/scorers.ipynb #962bd450

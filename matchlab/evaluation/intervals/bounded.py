@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['DOUBTFUL_ROWS', 'UNSEEN_MOVE', 'HANDFUL', 'MANY_GROUPS', 'rows_worth', 'unseen_move', 'bounded_interval',
-           'independent_rows', 'no_narrower', 'grouped_share', 'combined_reach', 'correlations_of', 'paired_reach',
-           'unseen_gap', 'gap_interval']
+           'independent_rows', 'no_narrower', 'grouped_share', 'weighted_share', 'combined_reach', 'correlations_of',
+           'paired_reach', 'unseen_gap', 'gap_interval']
 
 # %% ../../../nbs/api/evaluation/intervals/bounded.ipynb #9264dbe6
 from collections.abc import Callable, Sequence
@@ -86,6 +86,18 @@ def grouped_share(hits: Any, totals: Any) -> Interval:
     cautious = _allow_for_bursts(spread, share, rows)
     worth = rows_worth(share, cautious, rows=rows, groups=effective_count(totals))
     return no_narrower(share_interval(share, worth), plain, spread)
+
+# %% ../../../nbs/api/evaluation/intervals/bounded.ipynb #dffd686b
+def weighted_share(hits: Floats, totals: Floats, *, rows: float, fewest: float) -> Interval:
+    """The interval of a share, from each unit's weights. They are worth from `fewest` to `rows`."""
+    hits, totals = hits[totals > 0], totals[totals > 0]
+    share = min(hits.sum() / totals.sum(), 1)
+    if share in (0, 1):
+        return share_interval(share, effective_count(totals))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        spread = jackknife((hits.sum() - hits) / (totals.sum() - totals), totals)
+    worth = rows_worth(share, _allow_for_bursts(spread, share, rows), rows=rows, groups=fewest)
+    return share_interval(share, min(worth, rows))
 
 # %% ../../../nbs/api/evaluation/intervals/bounded.ipynb #f98efc2d
 def combined_reach(
