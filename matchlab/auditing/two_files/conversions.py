@@ -71,13 +71,14 @@ def _telling(train: Floats, test: Floats) -> list[Floats]:
     zeros = min(np.mean(part == 0) for part in parts)
     return [part[part != 0] for part in parts] if zeros > QUANTILES[0] else parts
 
-# %% ../../../nbs/api/auditing/two_files/conversions.ipynb #1c229fa4
+# %% ../../../nbs/api/auditing/two_files/conversions.ipynb #b4454e67
 MISFIT_BY_LUCK = 2.5  # standard errors; about one true conversion in twenty fits worse
 DRIFT_PER_TENFOLD = 0.12  # the real move, in spreads, that may come with each tenfold factor
 EXPLAINED = 0.75  # the share of the gap between the files that a conversion must close
 FAR_BEYOND_DRIFT = 5  # a factor this large is named even if it is no known measure
 
 
+@np.errstate(all="ignore")
 def find_conversions(train: Floats, test: Floats, worth: float = 1.0) -> list[Conversion]:
     """The conversions that fit, the likeliest first. Each value is `worth` a share of a row."""
     train, test = _telling(train, test)
@@ -106,7 +107,7 @@ def find_conversions(train: Floats, test: Floats, worth: float = 1.0) -> list[Co
     factor = float(np.abs(after).sum() / np.abs(before).sum())
     others = [Conversion(factor)] * (max(factor, 1 / factor) >= FAR_BEYOND_DRIFT)
     for raw, scaled in [(train, test), (test, train)]:
-        if abs(scaled.mean()) + abs(scaled.std() - 1) < 2 * luck:
+        if abs(scaled.mean()) < 2 * luck and abs(scaled.std() - 1) < 2 * luck:
             way = Conversion(1 / raw.std(), -raw.mean() / raw.std(), "raw values", "z-scores")
             others.insert(0, way)
     ways = fitting(POWERS_OF_TEN) + fitting(MEASURES) or fitting(others)[:1]

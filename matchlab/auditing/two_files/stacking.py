@@ -69,32 +69,38 @@ def match_header(train: pd.Index, test: pd.Index) -> dict[Hashable, Hashable]:
     loose = {ours[0]: theirs[0] for ours, theirs in spare.values() if len(ours) == len(theirs) == 1}
     return {name: loose.get(name, name) for name in train if name in test or name in loose}
 
-# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #2a44f594
+# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #11bde05b
 def spelling_key(word: str) -> str:
     """A word without what two typists would do differently."""
+    if word.isascii() and word.isalnum():  # most ids, at a glance
+        return word.lower()
     plain = unicodedata.normalize("NFKD", word).casefold().strip()
     return re.sub(r"[\s_'\"\u0300-\u036f]+|(?<=[^\W\d])-(?=[^\W\d])|\.$", "", plain)
 
-# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #f4452004
+# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #bae6dcd4
 def loosely(column: Column) -> Column:
     """A column in which values that differ only in spelling or in precision share a level."""
     if column.kind == "date" or (column.ordered and column.labels_things):
         return column
-    with np.errstate(over="ignore"):
-        keys = (
-            column.levels.astype("float32") if column.ordered else column.levels.map(spelling_key)
-        )
-    merged = pd.factorize(keys)[0]
+    if column.ordered:
+        with np.errstate(over="ignore"):
+            keys = column.levels.to_numpy(np.float32)
+        merged = np.cumsum(np.append(False, keys[1:] != keys[:-1]))  # the levels are in order
+    else:
+        merged = pd.factorize(column.levels.map(spelling_key))[0]
+    if merged.max(initial=-1) + 1 >= len(column.levels):
+        return column
     first = np.unique(merged, return_index=True)[1]
     codes = np.append(merged, len(first))[column.codes]
     return Column(column.name, column.kind, column.levels[first], codes)
 
-# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #c1ef8481
+# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #bc7121a0
 def _spelt(values: pd.Series) -> pd.Series:
     """Each cell as text, with 7.0 as "7"."""
     if isinstance(values.dtype, pd.CategoricalDtype):
         values = values.astype(object).infer_objects()
-    texts = values.astype("string")
+    plain = values.map(str, na_action="ignore") if values.dtype == object else values
+    texts = plain.astype("string")
     return texts.str.removesuffix(".0") if values.dtype.kind == "f" else texts
 
 # %% ../../../nbs/api/auditing/two_files/stacking.ipynb #0f81a13e
