@@ -39,18 +39,18 @@ def _in_training(keys: Any, n_train: int) -> Integers:
     codes = pd.factorize(keys)[0]
     return np.bincount(codes[:n_train], minlength=codes.max() + 1)[codes]
 
-# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #424bda2e
+# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #03938b60
 def _by_chance(columns: list[Column], keys: Any, n_train: int, rng: np.random.Generator) -> float:
     """The share of test rows that coarse features would match."""
-    finest = int(np.argmin([(column.count().astype(float) ** 2).sum() for column in columns]))
-    cells = _cell_keys(columns[finest], finest)
-    shuffled = (_in_training(keys - cells + rng.permutation(cells), n_train) > 0)[n_train:].mean()
-    equal, near = _in_training(keys, n_train), np.zeros(len(keys), bool)
+    equal, near, counts = _in_training(keys, n_train), np.zeros(len(keys), bool), []
     for place, column in enumerate(columns):
-        near |= _in_training(keys - _cell_keys(column, place), n_train) > equal
-        if near[n_train:].mean() >= shuffled:
-            break
-    return float(min(shuffled, near[n_train:].mean()))
+        misses = _in_training(keys - _cell_keys(column, place), n_train) > equal
+        near |= misses
+        counts.append(misses.sum())
+    freest = int(np.argmax(counts))
+    cells = _cell_keys(columns[freest], freest)
+    shuffled = _in_training(keys - cells + rng.permutation(cells), n_train) > 0
+    return float(min(shuffled[n_train:].mean(), near[n_train:].mean()))
 
 # %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #bd60a8f2
 COPIES_DISAGREE = 0.1  # copies' labels may differ this often, as a share of how often strangers' do
