@@ -112,6 +112,18 @@ def test_later_dates_in_the_test_file_mean_later_dates_in_each_fold(ignore):
         assert train.seen.iloc[fit].max() < train.seen.iloc[held].min()
 
 
+def test_a_person_inside_an_id_is_counted_in_both_files():
+    table, week, patient = visits()
+    voices = table.groupby("patient")[["weight", "spent", "y"]].transform("first")
+    voices = voices.assign(
+        age=table.age, file=[f"S{p:02}_{w}" for p, w in zip(patient, week, strict=True)]
+    )
+    (found,) = alarms(ml.audit(voices[week % 3 > 0], "y", test=voices[week % 3 == 0])).itertuples()
+    assert found.features == ["file"] and found.evidence["values"] == 60
+    apart = ml.audit(voices[patient < 45], "y", test=voices[patient >= 45])
+    assert alarms(apart).empty and apart.like_test.startswith("new values of 'file")
+
+
 def test_the_sound_score_does_without_a_column_that_the_test_file_lacks():
     table = members()
     result = ml.audit(table[:600], "y", test=table[600:].drop(columns=["age", "id", "y"]))

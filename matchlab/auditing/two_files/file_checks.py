@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['stack_test', 'likeness_of', 'check_shift', 'check_overlap', 'file_checks']
 
-# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #10ef7696
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #5a23b39b
 from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import Any
@@ -15,7 +15,8 @@ import pandas as pd
 
 from ..examining import Check, NotChecked, Report
 from ..findings import Finding, Forward, KeepTogether
-from ..folding import groups_of
+from ..folding import groups_of, join_groups
+from ..levels import Column
 from ..preparing import Table
 from ..protocol import Protocol
 from ..tasks import Classes
@@ -45,21 +46,36 @@ def stack_test(table: Table, test: Any) -> Stack:
         words.append(table.target)
     return stack_files(train, test, table.target, classes=classes, words=words)
 
-# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #35b9eac3
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #11595e9d
+def _is_kept_whole(column: Column, stack: Stack, protocol: Protocol) -> bool:
+    groups = groups_of(stack.sides(column)[0])
+    return bool(join_groups(protocol.groups, groups).max() == protocol.groups.max())
+
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #dbfd5670
+def _people(stack: Stack, protocol: Protocol) -> list[Hashable]:
+    """The columns that name the groups, and the parts of ids that do."""
+    parts = [c for c in stack.with_implied if c.parts and c.parts[0] in protocol.group_ids]
+    kept = [part for part in parts if _is_kept_whole(part, stack, protocol)]
+    return [
+        *protocol.group_ids,
+        *(part.name for part in sorted(kept, key=lambda c: len(c.levels))[:1]),
+    ]
+
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #f929ec8b
 def likeness_of(stack: Stack, table: Table, protocol: Protocol) -> Likeness:
     """How the test rows were chosen, given what the audit has found."""
     return find_likeness(
-        stack, protocol.group_ids, table.time and table.time.name, protocol.dropped
+        stack, _people(stack, protocol), table.time and table.time.name, protocol.dropped
     )
 
-# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #d3d4152d
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #afe5cc1a
 def _cures(
     like: Likeness, stack: Stack, table: Table, protocol: Protocol
 ) -> Iterator[tuple[KeepTogether | Forward, str]]:
-    if (by := like.groups) and by.name not in protocol.group_ids:
+    if (by := like.groups) and not _is_kept_whole(by, stack, protocol):
         dated, groups = by.kind == "date", groups_of(stack.sides(by)[0])
-        what = f"each day of {by.name!r}" if dated else f"each {by.name!r}"
-        yield KeepTogether(groups, what, ids=() if dated else (by.name,)), f"keeps {what} together"
+        what = f"each date of {by.name!r}" if dated else f"each {by.name!r}"
+        yield KeepTogether(groups, what, ids=() if dated else by.sources), f"keeps {what} together"
     if like.time and not table.time and like.time.name != (protocol.time and protocol.time.name):
         yield Forward(stack.sides(like.time)[0]), f"runs forward along {like.time.name!r}"
 
@@ -103,7 +119,7 @@ def check_shift(stack: Stack, table: Table, protocol: Protocol, trials: Trials) 
     yield from _remarks(stack, {column.name for column in protocol.columns(table)} - told)
     yield from _imitate(stack, table, protocol, trials)
 
-# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #cf3919ae
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #469151a3
 def check_overlap(
     stack: Stack, table: Table, protocol: Protocol, trials: Trials
 ) -> Iterator[Report]:
@@ -117,7 +133,7 @@ def check_overlap(
         rows = find_shared_rows(stack, table.y, rng, skip | shifted, places)
     yield from filter(None, [rows])
     declared = table.groups and table.groups.name
-    yield from find_shared_people(stack, declared, protocol.group_ids)
+    yield from find_shared_people(stack, declared, _people(stack, protocol))
     if table.groups and declared not in {column.name for column in stack.columns}:
         yield NotChecked(
             f"The test file has no {declared!r} to compare, so shared people are not counted."

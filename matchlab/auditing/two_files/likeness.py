@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['TIME_WORDS', 'CALENDAR_WORDS', 'STRETCHED', 'NEARLY_ALWAYS', 'MOST_GAPS', 'FEWEST_GROUPS', 'MANY_WORDS', 'Likeness',
-           'later_share', 'tells_time', 'by_day', 'find_likeness']
+           'later_share', 'by_day', 'find_likeness']
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #3b2b156d
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #b61cc3c7
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 
@@ -15,12 +15,13 @@ import pandas as pd
 
 from ..._core.inputs import Integers
 from ..alikeness import has_fingerprint
+from ..calendars import tells_time
 from ..folding import groups_of
 from ..levels import Column
 from .differences import Comparer, Difference, unseen
 from .stacking import Stack, loosely
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #03b862c1
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #88d6db2c
 @dataclass(frozen=True, eq=False)
 class Likeness:
     """The `time` along which the test rows are later, and the `groups` of which they are new.
@@ -41,7 +42,7 @@ class Likeness:
         ways = [f"forward along {self.time.name!r}"] if self.time else []
         if self.groups:
             ways.append(
-                f"new {'days' if self.groups.kind == 'date' else 'values'} of {self.groups.name!r}"
+                f"new {'dates' if self.groups.kind == 'date' else 'values'} of {self.groups.name!r}"
             )
         return ", with ".join(ways) or "shuffled rows"
 
@@ -62,15 +63,14 @@ def _same_scale(column: Column, stack: Stack) -> bool:
     train, test = (column.levels.to_numpy(float)[rows > 0] for rows in stack.counts(column))
     return bool(len(train) and len(test) and np.ptp(test) <= STRETCHED * np.ptp(train))
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #d0752832
-def tells_time(column: Column, stack: Stack) -> bool:
-    """Whether a column could say when a row was made."""
-    if not column.ordered or {"birth", "birthday", "birthdate", "born", "dob"} & set(column.words):
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #90e7212f
+def _could_be_time(column: Column, stack: Stack) -> bool:
+    if not column.ordered or not tells_time(replace(column, kind="date")):  # not even as dates
         return False
     named = bool((TIME_WORDS | CALENDAR_WORDS) & set(column.words))
     return column.kind == "date" or (named and _same_scale(column, stack))
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #934847b2
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #caa5b1e5
 NEARLY_ALWAYS = 0.95  # as when the test rows are mixed into the last tenth of the training rows
 MOST_GAPS = 0.1  # a column that is empty more often cannot place the rows in time
 
@@ -83,12 +83,13 @@ def _lies_ahead(column: Column, stack: Stack) -> bool:
     ):
         return False
     first, last = np.flatnonzero(test)[0], np.flatnonzero(train)[-1]
-    if first > last:
+    if 2 * test[last + 1 :].sum() > test.sum():
         return True
-    ahead = Comparer(stack).shares(column.codes >= first, column)
+    middle = np.searchsorted(np.cumsum(test), test.sum() / 2)
+    ahead = Comparer(stack).shares(column.codes >= middle, column)
     return (first == last or later_share(column, stack) >= NEARLY_ALWAYS) and ahead.matters()
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #9a428936
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #a0bb723c
 FEWEST_GROUPS = 5  # one for each fold
 MANY_WORDS = 20  # a category seldom has more
 
@@ -97,7 +98,7 @@ def _could_group(column: Column, stack: Stack) -> bool:
     n_levels = np.count_nonzero(stack.counts(column)[0])
     if n_levels < FEWEST_GROUPS or not column.labels_things:
         return False
-    if column.named_like_an_id or (n_levels >= MANY_WORDS and not column.ordered):
+    if column.named_like_an_id or column.parts or (n_levels >= MANY_WORDS and not column.ordered):
         return True
     scaled = column.ordered and not _same_scale(column, stack)
     return not scaled and has_fingerprint(column, stack.columns)
@@ -118,12 +119,12 @@ def _novelty(column: Column, stack: Stack) -> tuple[Column, Difference] | None:
             return None
     return column, new
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #bd51507c
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #8d95dc3b
 def _parted(
     stack: Stack, people: Collection[Hashable], times: list[Column], forward: bool
 ) -> Iterator[tuple[Column, bool]]:
     """Each kind of group that the files part, and whether the test rows were picked by it."""
-    for column in stack.columns:
+    for column in stack.with_implied:
         known, dated = column.name in people, column.kind == "date" and column in times
         if not (known or dated or column.labels_things) or not (found := _novelty(column, stack)):
             continue
@@ -132,7 +133,7 @@ def _parted(
         if known or days or (not later and _could_group(groups, stack)):
             yield groups, not later and new.after >= (1 + new.before) / 2
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #2ec59474
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #606e48e8
 def find_likeness(
     stack: Stack,
     people: Collection[Hashable] = (),
@@ -140,8 +141,12 @@ def find_likeness(
     leaks: Collection[Hashable] = (),
 ) -> Likeness:
     """How the test rows were chosen. `people`, `time` and `leaks` name columns known to be such."""
-    times = [c for c in stack.columns if c.ordered and (c.name == time or tells_time(c, stack))]
-    times = [column for column in times if column.name == time or column.name not in leaks]
+    times = [
+        c for c in stack.with_implied if c.ordered and (c.name == time or _could_be_time(c, stack))
+    ]
+    times = [
+        column for column in times if column.name == time or set(leaks).isdisjoint(column.sources)
+    ]
     ahead = max(
         (column for column in times if _lies_ahead(column, stack)),
         key=lambda c: (c.name == time, c.kind == "date", round(later_share(c, stack), 2)),

@@ -103,7 +103,7 @@ def _could_be_renumbered(column: Column, stack: Stack) -> bool:
         return True
     return column.kind == "word" and bool(column.levels.str.contains(r"\d").all())
 
-# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #c5b0fe62
+# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #33634e76
 def find_shared_rows(
     stack: Stack,
     labels: Any,
@@ -123,7 +123,8 @@ def find_shared_rows(
     left_out = ids if judged else []
     if not judged and plain and ids:
         serial = [c for c in columns if c.name in ids and c.ordered and not _same_people(c, stack)]
-        judged = _judge_rows([c for c in columns if c not in serial], stack, labels, rng)
+        if len(left_out := [column.name for column in serial]) < len(ids):
+            judged = _judge_rows([c for c in columns if c not in serial], stack, labels, rng)
     if not judged:
         return None
     severity, keys, shared, chance = judged
@@ -180,14 +181,14 @@ def _same_people(column: Column, stack: Stack) -> bool:
         return sum(chance < FALSE_ALARMS for chance in chances) > len(chances) / 2
     return 2 * min([p(together), *chances]) < FALSE_ALARMS
 
-# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #92729616
+# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #8738ccd4
 def find_shared_people(
     stack: Stack, declared: Hashable = None, found: Collection[Hashable] = ()
 ) -> Iterator[Finding]:
     """The people in both files: by the `declared` column, those `found` to matter, and other ids."""
-    for column in stack.columns:
+    for column in stack.with_implied:
         known = column.name == declared or column.name in found
-        if not known and not column.named_like_an_id:
+        if not known and (column.parts or not column.named_like_an_id):
             continue
         train, test = stack.counts(column := loosely(column))
         shared, single = test * (train > 0), numbers_rows(column, stack)
@@ -212,4 +213,4 @@ def find_shared_people(
         elif column.name != declared:
             message += " That is harmless if the model is meant for the same ones again."
         evidence = {"values": float(n_shared), "rows": float(shared.sum()), "share": float(share)}
-        yield Finding("overlap", severity, (column.name,), message, evidence, None)
+        yield Finding("overlap", severity, column.sources, message, evidence, None)

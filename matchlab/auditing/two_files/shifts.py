@@ -223,11 +223,13 @@ def numbers_rows(column: Column, stack: Stack) -> bool:
     dense = np.ptp(column.levels.to_numpy(float)[train > 0]) < 2 * len(column.codes)
     return bool(dense and np.count_nonzero(test) >= NEARLY_ALL * test.sum())
 
-# %% ../../../nbs/api/auditing/two_files/shifts.ipynb #628d3f9b
+# %% ../../../nbs/api/auditing/two_files/shifts.ipynb #b83ec84a
 def _is_expected(column: Column, stack: Stack, like: Likeness) -> bool:
     if column.named_like_an_id and column.name in {parted.name for parted in like.parted}:
         return True
-    if like.time and (column.name == like.time.name or CALENDAR_WORDS & set(column.words[-1:])):
+    if like.time and (column.name in like.time.sources or CALENDAR_WORDS & set(column.words[-1:])):
+        return True
+    if like.groups and like.groups.parts and column.name in like.groups.parts:
         return True
     if column.kind == "date":
         return later_share(column, stack) >= 0.5

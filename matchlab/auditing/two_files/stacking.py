@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Stack', 'match_header', 'spelling_key', 'loosely', 'checked_test', 'stack_files']
 
-# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #33d24943
+# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #793e4c1b
 import re
 import unicodedata
 from collections.abc import Collection, Hashable
@@ -19,13 +19,15 @@ import pandas as pd
 from ..._core.columns import name_key
 from ..._core.foreign import as_pandas
 from ..._core.inputs import Flags
+from ..calendars import assembled_dates
+from ..id_parts import id_parts
 from ..levels import Column, as_column
 from ...io.grids import check_size
 from ...tables.figures import as_figures, holds_figures
 from ...tables.kinds import Typed, UnclearCellError
 from ...tables.spellings import Reading
 
-# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #9227e7f0
+# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #a25f5fb7
 @dataclass(frozen=True, eq=False)
 class Stack:
     """The `columns` that two files share, with the training rows first.
@@ -48,6 +50,12 @@ class Stack:
     def in_test(self) -> Flags:
         """True for each row of the test file."""
         return np.arange(self.n_train + self.n_test) >= self.n_train
+
+    @cached_property
+    def with_implied(self) -> list[Column]:
+        """The columns, the dates that are spread over several, and the people inside ids."""
+        parts = [part for column in self.columns for part in id_parts(column)]
+        return [*self.columns, *assembled_dates(self.columns), *parts]
 
     def sides(self, column: Column) -> tuple[Column, Column]:
         """A column's training rows, and its test rows."""
@@ -77,7 +85,7 @@ def spelling_key(word: str) -> str:
     plain = unicodedata.normalize("NFKD", word).casefold().strip()
     return re.sub(r"[\s_'\"\u0300-\u036f]+|(?<=[^\W\d])-(?=[^\W\d])|\.$", "", plain)
 
-# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #bae6dcd4
+# %% ../../../nbs/api/auditing/two_files/stacking.ipynb #ec9ec93d
 def loosely(column: Column) -> Column:
     """A column in which values that differ only in spelling or in precision share a level."""
     if column.kind == "date" or (column.ordered and column.labels_things):
@@ -92,7 +100,7 @@ def loosely(column: Column) -> Column:
         return column
     first = np.unique(merged, return_index=True)[1]
     codes = np.append(merged, len(first))[column.codes]
-    return Column(column.name, column.kind, column.levels[first], codes)
+    return replace(column, levels=column.levels[first], codes=codes)
 
 # %% ../../../nbs/api/auditing/two_files/stacking.ipynb #bc7121a0
 def _spelt(values: pd.Series) -> pd.Series:
