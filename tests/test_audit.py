@@ -127,6 +127,7 @@ def test_a_deep_tree_overfits(rng):
 
 def test_a_sample_keeps_people_whole_and_says_so(rng, monkeypatch):
     monkeypatch.setattr(trials, "MAX_ROWS", 800)
+    monkeypatch.setattr(trials, "MIN_SAMPLE", 800)
     result = ml.audit(visits(rng), "y")
     assert alarms(result)["repeated_entity"] == {"patient"}
     assert "sample of 800 of the 1,500 rows" in result.notes[0]

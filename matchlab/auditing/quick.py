@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['FARTHEST', 'RANK_SCALE', 'VALUE_SCALE', 'FLAG_SCALE', 'TEXT_SCALE', 'N_WORDS', 'N_TREES', 'COLUMNS_A_TREE', 'TREES',
-           'FEWEST_IN_LEAF', 'normal_scores', 'Inputs', 'encode', 'quick_fit']
+           'WIDE', 'WIDE_BINS', 'FEWEST_IN_LEAF', 'normal_scores', 'Inputs', 'encode', 'quick_fit']
 
-# %% ../../nbs/api/auditing/quick.ipynb #9b479035
+# %% ../../nbs/api/auditing/quick.ipynb #bb6bdd47
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ from scipy.special import log_softmax, ndtri
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 
-from .._core.inputs import Floats, Integers
+from .._core.inputs import Flags, Floats, Integers
 from .levels import Column
 from .tasks import Multiclass, Numeric, Task
 
@@ -65,7 +65,7 @@ def _linear_part(column: Column, task: Task) -> Any:
         return sparse.hstack([part, FLAG_SCALE * _flags(column.codes)], format="csr")
     return part
 
-# %% ../../nbs/api/auditing/quick.ipynb #d17af793
+# %% ../../nbs/api/auditing/quick.ipynb #999a0de7
 @dataclass(frozen=True, eq=False)
 class Inputs:
     """Some columns, coded for the trees and for the line, and which column each of the latter codes."""
@@ -74,7 +74,13 @@ class Inputs:
     for_line: Any
     owners: Integers
 
+    def only(self, wanted: Flags) -> "Inputs":
+        """The inputs of some of the columns."""
+        kept = np.append(wanted, True)[self.owners]
+        owners = np.append(np.cumsum(wanted) - 1, wanted.sum())[self.owners[kept]]
+        return Inputs(self.for_trees[:, wanted], self.for_line[:, kept], owners)
 
+# %% ../../nbs/api/auditing/quick.ipynb #cc39d174
 def encode(columns: list[Column], task: Task) -> Inputs:
     """The inputs of both models."""
     for_trees = np.column_stack([normal_scores(column).astype(np.float32) for column in columns])
@@ -83,9 +89,10 @@ def encode(columns: list[Column], task: Task) -> Inputs:
     owners = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
     return Inputs(for_trees, sparse.hstack(parts, format="csr"), owners)
 
-# %% ../../nbs/api/auditing/quick.ipynb #8d7742fb
+# %% ../../nbs/api/auditing/quick.ipynb #994ef573
 N_TREES, COLUMNS_A_TREE = 40, 40  # budgets of time
 TREES = {"eta": 0.2, "max_depth": 6, "max_bin": 64}
+WIDE, WIDE_BINS = 100, 24  # a budget of time: with this many columns, coarser bins will do
 FEWEST_IN_LEAF = 5  # for a number: without it, each tree learns the outliers by heart
 
 
@@ -93,6 +100,7 @@ def _trees(X: Any, y: Any, test_X: Any, task: Task) -> tuple[Floats, Floats]:
     settings: dict[str, Any] = TREES | {
         "colsample_bytree": float(np.clip(COLUMNS_A_TREE / X.shape[1], 0.3, 1))
     }
+    settings |= {"max_bin": WIDE_BINS} if X.shape[1] > WIDE else {}
     n_trees = N_TREES
     if isinstance(task, Numeric):
         settings |= {"min_child_weight": FEWEST_IN_LEAF}

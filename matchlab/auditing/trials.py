@@ -43,7 +43,7 @@ def sample_rows(rare: Flags, groups: Integers, size: int, seed: int) -> Integers
 class NoFoldsError(ValueError):
     """No fold has different targets on both sides."""
 
-# %% ../../nbs/api/auditing/trials.ipynb #1190a4fb
+# %% ../../nbs/api/auditing/trials.ipynb #742263da
 MAX_ROWS, MAX_CELLS, MIN_SAMPLE = 50_000, 2_000_000, 5000  # budgets of time
 MANY_GROUPS = 50  # with fewer, the score depends on which of them are drawn or dealt together
 DEALS = 4  # so a small table of few groups is dealt this often, which halves that luck
@@ -60,6 +60,8 @@ class Trials:
         self.own = None if model is None else adapt(model, table)
         n_parts = table.task.scored(table.y[:1]).shape[1]
         self.size = max(min(MAX_ROWS, MAX_CELLS // len(table.columns)) // n_parts, MIN_SAMPLE)
+        self._coded: tuple[Any, Any] = [], None  # the latest rows, and their inputs
+        self._samples: dict[int, Integers] = {}
         self._done: dict[Hashable, tuple[Floats, Any]] = {}
 
     @property
@@ -77,9 +79,10 @@ class Trials:
         real, groups = np.flatnonzero(protocol.real), protocol.groups
         few = len(groups) / (groups.max() + 1) > self.size / MANY_GROUPS
         units = (protocol.twins if few else groups)[real]
-        return real[
-            sample_rows(self.table.task.rare(self.table.y[real]), units, self.size, self.seed)
-        ]
+        if (key := hash(units.tobytes())) not in self._samples:
+            rare = self.table.task.rare(self.table.y[real])
+            self._samples[key] = real[sample_rows(rare, units, self.size, self.seed)]
+        return self._samples[key]
 
     def folds(self, protocol: Protocol, rows: Integers) -> Folds:
         """The folds on which `protocol` is scored, as positions among `rows`."""
@@ -94,7 +97,7 @@ class Trials:
 
     def fit(self, protocol: Protocol, rows: Integers, folds: Folds) -> list[tuple[Floats, Any]]:
         """Each fold's predictions and, from the quick model, each column's share in them."""
-        setting = frozenset(protocol.unused), hash(rows.tobytes())
+        setting = tuple(c.name for c in protocol.columns(self.table)), hash(rows.tobytes())
         keys = [(*setting, *(hash(side.tobytes()) for side in fold)) for fold in folds]
         if new := {k: fold for k, fold in zip(keys, folds, strict=True) if k not in self._done}:
             fit = self._fitter(protocol, rows)
@@ -105,11 +108,14 @@ class Trials:
 
     def _fitter(self, protocol: Protocol, rows: Integers) -> Any:
         task, y = self.table.task, self.table.y[rows]
-        if not (columns := protocol.columns(self.table)):
+        if not protocol.columns(self.table):
             truth = task.scored(y)
             return lambda train, test: (np.tile(truth[train].mean(axis=0), (len(test), 1)), [])
         if self.own is None:
-            return partial(quick_fit, encode([c.take(rows) for c in columns], task), task, y)
+            if not np.array_equal(rows, self._coded[0]):
+                self._coded = rows, encode([c.take(rows) for c in self.table.columns], task)
+            wanted = np.array([c.name not in protocol.unused for c in self.table.columns])
+            return partial(quick_fit, self._coded[1].only(wanted), task, y)
         X = self.own.inputs(rows, protocol.unused + self.table.ignored, self.seed)
         return partial(own_fit, self.own.model, X, task, y)
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TELLING_DELAY', 'MOST_GAPS', 'DATES_TRIED', 'SHORT_LIVED', 'DRIFT', 'check_time']
 
-# %% ../../../nbs/api/auditing/checks/drift.ipynb #65e3d7a0
+# %% ../../../nbs/api/auditing/checks/drift.ipynb #8096c1bc
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..._core.inputs import Integers
 from ..calendars import in_order, move_together, row_dates
 from ..examining import Check, NotChecked, Report
 from ..findings import Finding, Forward, named
-from ..fold_scores import Fall
+from ..fold_scores import MATTERS, Fall
 from ..leaks.agreement import level_counts, lookup_agreement
 from ..levels import FEW_LEVELS, Column, as_column
 from ..preparing import Table
@@ -57,13 +57,16 @@ def _short_lived(groups: Integers, time: Integers) -> bool:
     place = pd.Series(time).rank(pct=True).groupby(groups)
     return bool((place.transform("max") - place.transform("min")).mean() < SHORT_LIVED)
 
-# %% ../../../nbs/api/auditing/checks/drift.ipynb #25e86b51
+# %% ../../../nbs/api/auditing/checks/drift.ipynb #c3f84023
 def _fall_along(time: Column, protocol: Protocol, trials: Trials) -> Fall:
     groups = protocol.groups if _short_lived(protocol.groups, time.codes) else protocol.twins
     first, rows = np.unique(groups, return_index=True)[1], trials.rows(protocol)
     shuffled = time.take(trials.rng.permutation(first)[groups])
-    high, low = (trials.score(protocol.split_by(groups, order), rows) for order in (shuffled, time))
-    return Fall.between(high, low, groups)
+    low = trials.score(protocol.split_by(groups, time), rows)
+    at_most = Fall.between(trials.score(protocol.split_by(groups), rows), low, groups)
+    if not at_most.reaches(MATTERS):  # even with more rows to train on, shuffling gains nothing
+        return at_most
+    return Fall.between(trials.score(protocol.split_by(groups, shuffled), rows), low, groups)
 
 # %% ../../../nbs/api/auditing/checks/drift.ipynb #9f9a4abc
 def check_time(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:

@@ -138,7 +138,7 @@ def _finding(column: Column, fall: Fall, severity: Severity, groups: Integers | 
     scores = {"shuffled": fall.high, "grouped": fall.low}
     return Finding("repeated_entity", severity, column.sources, message, scores, cure)
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #e01aa6d3
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #62e215eb
 def check_entities(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:
     """People or groups on many rows, whether declared or not."""
     shuffled, kept = protocol.split_by(protocol.twins), []
@@ -147,9 +147,14 @@ def check_entities(table: Table, protocol: Protocol, trials: Trials) -> Iterator
         both = joined(protocol.twins, own := groups_of(column))
         return own if both is None else both
 
+    def strangers(column: Column, groups: Integers) -> Protocol:
+        """New groups, whose ids are of no use. A plain number may still have a trend."""
+        is_id = column.named_like_an_id or not column.ordered
+        return protocol.split_by(groups).apply(Drop((column.name,) * is_id, harmless=True))
+
     if table.groups is not None:
         kept.append(with_twins(table.groups))
-        if (fall := trials.fall(shuffled, protocol.split_by(kept[0]))).clear:
+        if (fall := trials.fall(shuffled, strangers(table.groups, kept[0]))).clear:
             yield _finding(table.groups, fall, "warning", None)
     for suspect in shortlist(table, protocol):
         column, person = suspect.column, _seems_a_person(suspect, protocol.columns(table))
@@ -158,7 +163,7 @@ def check_entities(table: Table, protocol: Protocol, trials: Trials) -> Iterator
         ):
             continue
         try:
-            fall = trials.fall(shuffled, protocol.split_by(groups))
+            fall = trials.fall(shuffled, strangers(column, groups))
         except NoFoldsError:
             continue
         severity = _severity(suspect, fall, person)

@@ -7,7 +7,7 @@ __all__ = ['MOST_DIGITS', 'SLACK', 'NEAR', 'REACHES', 'BATCH_CELLS', 'ROW_FALSE_
            'FEWEST_MADE_UP', 'TIMES_OTHERS', 'INTERPOLATED', 'resolution', 'lie_between', 'find_interpolated',
            'check_interpolated']
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #f7f06c44
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #d6a103b9
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,7 +18,7 @@ from ..._core.inputs import Flags, Floats, Integers
 from ..examining import Check, Report
 from ..findings import Finding, LeaveOut, Severity
 from ..fold_scores import GRAVE, Fall
-from ..levels import FEW_LEVELS, Column, row_codes
+from ..levels import FEW_LEVELS, Column
 from ..preparing import Table
 from ..protocol import Protocol
 from ..tasks import Binary, Multiclass
@@ -39,7 +39,7 @@ def resolution(column: Column) -> float:
         max(digit, smallest) if 2 * len(values) < len(column.codes) else min(digit, steps[2])
     )
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #91c41378
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #f4754320
 SLACK = 1.5  # steps: all three rows were rounded
 
 
@@ -49,18 +49,18 @@ def _chance_of_line(one: Any, other: Any) -> Floats:
     `one` and `other` are the ways from the row to them, in steps of each column.
     """
     span = other - one
-    along = -(one * span).sum(axis=1) / (span**2).sum(axis=1)
+    along = -(one * span).sum(axis=1) / (span**2).sum(axis=1).clip(1)
     on_line = (np.abs(one + along[:, None] * span) <= SLACK).all(axis=1) & (along > 0) & (along < 1)
     chances = 2 * SLACK / np.abs(span).clip(2 * SLACK)
     return np.where(on_line, chances.prod(axis=1) / chances.min(axis=1), np.inf)
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #5f4386ca
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #0c963327
 NEAR, REACHES, BATCH_CELLS = 16, (16, 128, 1024), 2_000_000  # budgets of time and memory
 ROW_FALSE_ALARMS = 0.05  # a false-alarm rate for each row, whose only cost is that row
 
 
 def lie_between(steps: Any, rows: Integers, reaches: tuple[int, ...] = REACHES) -> Flags:
-    """Which of `rows` lie between two other rows. `steps` holds distinct rows, in steps of each column."""
+    """Which of `rows` lie between two other rows. `steps` holds the rows in steps of each column."""
     scaled = (steps - steps.mean(axis=0)) / steps.std(axis=0).clip(1)
     way = "brute" if len(rows) < len(steps) else "auto"
     neighbours, found = NearestNeighbors(algorithm=way).fit(scaled), np.zeros(len(rows), bool)
@@ -79,7 +79,7 @@ def lie_between(steps: Any, rows: Integers, reaches: tuple[int, ...] = REACHES) 
             found[batch] = chance * cosines.shape[1] < ROW_FALSE_ALARMS
     return found
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #4d1d0f5f
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #32006aa8
 PROBES, MOST_COLUMNS = 100, 50  # budgets of time
 FEWEST_MADE_UP, TIMES_OTHERS = 0.1, 5  # of a class, and against the class that has fewest
 
@@ -92,10 +92,7 @@ def find_interpolated(columns: list[Column], y: Any, rng: np.random.Generator) -
     if len(columns := columns[:MOST_COLUMNS]) < 2:
         return made_up
     steps = np.column_stack([column.figures / resolution(column) for column in columns])
-    _, first, same = np.unique(
-        row_codes(y, *(column.codes for column in columns)), return_index=True, return_inverse=True
-    )
-    classes = [rows for code in np.unique(y) if len(rows := first[y[first] == code]) > NEAR]
+    classes = [rows for code in np.unique(y) if len(rows := np.flatnonzero(y == code)) > NEAR]
     shares = [
         lie_between(steps[rows], rng.permutation(len(rows))[:PROBES], REACHES[1:2]).mean()
         for rows in classes
@@ -103,15 +100,16 @@ def find_interpolated(columns: list[Column], y: Any, rng: np.random.Generator) -
     for rows, share in zip(classes, shares, strict=True):
         if share >= max(FEWEST_MADE_UP, TIMES_OTHERS * min(shares)):
             made_up[rows] = lie_between(steps[rows], np.arange(len(rows)))
-    return made_up[first[same]]
+    return made_up
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #6d6f8acf
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #347cbacc
 def check_interpolated(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:
     """Rows that were made from other rows, to balance the classes."""
     if not (made_up := find_interpolated(protocol.columns(table), table.y, trials.rng)).any():
         return
     cure, shuffled = LeaveOut(made_up), protocol.split_by(protocol.twins)
-    fall = Fall(table.task, *(trials.score(p).value for p in (shuffled, shuffled.apply(cure))), 0)
+    high, low = (trials.score(one).value for one in (shuffled, shuffled.apply(cure)))
+    fall = Fall(table.task, high, low, error=0)
     message = (
         f"{made_up.sum():,} rows ({made_up.mean():.0%}) lie exactly between two others of their "
         f"class, as rows made by SMOTE do. {fall.told('they are left out')}"

@@ -84,13 +84,14 @@ def _terms(X: Any, y: Floats) -> tuple[list[int], float] | None:
             kept = fewer
     return (kept, _misfit(X[:, kept], y, rows)) if len(kept) <= MOST_TERMS else None
 
-# %% ../../../nbs/api/auditing/leaks/formulas.ipynb #0a6ff76b
+# %% ../../../nbs/api/auditing/leaks/formulas.ipynb #160d3933
 MOST_MULTIPLIED = 15  # columns: a budget of time
 
 
 def _designs(figures: pd.DataFrame, y: Floats) -> Iterator[tuple[str, list[Any], Any, Floats]]:
     """Each kind of formula, the columns in each of its terms, the terms, and what they should fit."""
-    names, X = [(name,) for name in figures], figures.to_numpy()
+    names: list[tuple[Hashable, ...]] = [(name,) for name in figures]
+    X = figures.to_numpy()
     yield "a weighted sum", names, X, y
     if 2 * (rows := y > 0).sum() > len(y):
         usable = (X[rows] > 0).all(axis=0) & (np.ptp(X[rows], axis=0) > 0)
@@ -98,7 +99,7 @@ def _designs(figures: pd.DataFrame, y: Floats) -> Iterator[tuple[str, list[Any],
         yield "a product or ratio", terms, np.log(X[rows][:, usable]), np.log(y[rows])
     if len(names) <= MOST_MULTIPLIED and len(y) >= ROWS_A_TERM * len(names) ** 2 / 2:
         pairs = [(i, j) for i, j in combinations(range(len(names)), 2) if np.ptp(X[:, i] * X[:, j])]
-        terms = names + [names[i] + names[j] for i, j in pairs]
+        terms = [*names, *(names[i] + names[j] for i, j in pairs)]
         yield (
             "a sum of products",
             terms,

@@ -38,14 +38,14 @@ def curve_share(column: Column, ranks: Floats, *, smooth: bool) -> float:
     bends = np.diff(curve, 2) ** 2 / 6  # for pure noise, their mean is its variance
     return float(1 - (left / len(ranks) + bends.mean()) / ranks.var())
 
-# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #7a96c8a4
+# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #8c57c2a5
 SAME_NUMBER = 0.999  # only rounding parts them
 NEARLY_THE_SAME = 0.97  # a diamond's weight explains 94% of its price
 
 
 def find_curve(column: Column, ranks: Floats, *, may_be_entity: bool) -> Giveaway | None:
     """Whether one column is all but the target itself."""
-    many = np.count_nonzero(column.count()) > FEW_LEVELS
+    many = int(np.count_nonzero(column.count())) > FEW_LEVELS
     share = curve_share(column, ranks, smooth=many and (column.ordered or may_be_entity))
     if share < NEARLY_THE_SAME:
         return None

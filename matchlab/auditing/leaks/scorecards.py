@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['STEPS', 'CLEAN_CUT', 'NEAR', 'CROWD', 'ROWS_FITTED', 'MOST_COLUMNS', 'find_scorecard']
 
-# %% ../../../nbs/api/auditing/leaks/scorecards.ipynb #8705a94f
+# %% ../../../nbs/api/auditing/leaks/scorecards.ipynb #42a4f9f8
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import expit
 
@@ -62,7 +63,7 @@ def _needed(X: Any, y: Flags) -> tuple[list[int], float] | None:
         kept = np.sort(kept[np.argsort(np.abs(weights))[n_dropped:]])
     return best
 
-# %% ../../../nbs/api/auditing/leaks/scorecards.ipynb #c89fb04a
+# %% ../../../nbs/api/auditing/leaks/scorecards.ipynb #9e5845b9
 ROWS_FITTED, MOST_COLUMNS = 1500, 60  # of each class, and in all: budgets of time
 
 
@@ -75,7 +76,8 @@ def find_scorecard(
     figures, rows = formula_inputs(columns, y, rows, MOST_COLUMNS)
     if not 0 < y[rows].sum() < len(rows):
         return []
-    for kind, X in [("sum", figures), ("product", np.log(figures.loc[:, figures.gt(0).all()]))]:
+    logarithms = pd.DataFrame(np.log(figures.loc[:, figures.gt(0).all()]))
+    for kind, X in [("sum", figures), ("product", logarithms)]:
         if found := _needed(((X - X.mean()) / X.std()).to_numpy(), y[rows]):
             evidence = f"a threshold on a weighted {kind} of them tells which are {asked.yes}"
             evidence += f" ({found[1]:.1%} agreement)"
