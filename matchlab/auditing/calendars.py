@@ -104,10 +104,11 @@ def row_dates(columns: list[Column]) -> list[Column]:
     """Every way in which these columns date the rows."""
     return [*assembled_dates(columns), *filter(tells_time, columns)]
 
-# %% ../../nbs/api/auditing/calendars.ipynb #85dbbabd
+# %% ../../nbs/api/auditing/calendars.ipynb #2fea88ef
 SAME_CLOCK = 0.95  # a correlation
 
 
 def move_together(one: Column, other: Column) -> bool:
     """Whether two columns put the rows in much the same order, or its reverse."""
-    return bool(abs(np.corrcoef(one.codes, other.codes)[0, 1]) >= SAME_CLOCK)
+    varied = np.ptp(one.codes) and np.ptp(other.codes)
+    return bool(varied and abs(np.corrcoef(one.codes, other.codes)[0, 1]) >= SAME_CLOCK)

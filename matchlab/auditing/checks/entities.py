@@ -45,7 +45,7 @@ class Suspect:
     named: bool
     lasting: float
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #f3c8dbb0
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #553cb701
 SURE = 4  # a z-score: one false alarm in 30,000 columns
 REPEATED = 0.3  # of the rows must share their value with another
 LARGEST_NAMED, LARGEST_UNNAMED = 0.3, 0.1  # of the rows: a commoner value is a category
@@ -62,7 +62,9 @@ def _suspect(column: Column, table: Table, rows: Integers) -> Suspect | None:
         return None
     correlation, z = max(alikeness(part, asked.answers[rows]) for asked in table.questions)
     lasting = correlation * (z >= SURE) * sizes.sum() / len(rows)
-    return Suspect(column, named, lasting) if lasting or (named and not column.parts) else None
+    by_design = sizes.min() == sizes.max() and has_fingerprint(column, table.columns)
+    worth_a_trial = lasting or (named and not column.parts) or by_design
+    return Suspect(column, named, lasting) if worth_a_trial else None
 
 # %% ../../../nbs/api/auditing/checks/entities.ipynb #5462ba23
 SUSPECTS_TRIED = 3  # a budget of time
@@ -122,7 +124,12 @@ def _explained(
             return not trials.fall(protocol.split_by(earlier[0]), protocol.split_by(both)).clear
     return False
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #328cc265
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #0ee8422f
+def _only_names(column: Column) -> bool:
+    """Whether a column is of no use for a stranger. A plain number may still have a trend."""
+    return column.named_like_an_id or not column.ordered
+
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #d1d9882c
 def _finding(column: Column, fall: Fall, severity: Severity, groups: Integers | None) -> Finding:
     """The finding. Its cure keeps the `groups` whole, if there are any."""
     rows_each = (~column.missing).sum() / len(column.levels)
@@ -133,12 +140,12 @@ def _finding(column: Column, fall: Fall, severity: Severity, groups: Integers | 
     if severity == "note":
         harmless = " That is harmless if it is a category whose values will recur."
         message += harmless if groups is None else " They are kept together, to be safe."
-    ids = () if severity == "note" else column.sources
+    ids = column.sources if severity != "note" and _only_names(column) else ()
     cure = None if groups is None else KeepTogether(groups, f"each {column.name!r}", ids=ids)
     scores = {"shuffled": fall.high, "grouped": fall.low}
     return Finding("repeated_entity", severity, column.sources, message, scores, cure)
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #62e215eb
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #62b338a1
 def check_entities(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:
     """People or groups on many rows, whether declared or not."""
     shuffled, kept = protocol.split_by(protocol.twins), []
@@ -148,9 +155,9 @@ def check_entities(table: Table, protocol: Protocol, trials: Trials) -> Iterator
         return own if both is None else both
 
     def strangers(column: Column, groups: Integers) -> Protocol:
-        """New groups, whose ids are of no use. A plain number may still have a trend."""
-        is_id = column.named_like_an_id or not column.ordered
-        return protocol.split_by(groups).apply(Drop((column.name,) * is_id, harmless=True))
+        return protocol.split_by(groups).apply(
+            Drop((column.name,) * _only_names(column), harmless=True)
+        )
 
     if table.groups is not None:
         kept.append(with_twins(table.groups))
@@ -174,12 +181,11 @@ def check_entities(table: Table, protocol: Protocol, trials: Trials) -> Iterator
 
 ENTITIES = Check("repeated_entity", check_entities)
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #bfccdf2d
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #f136de86
 def set_names_aside(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:
-    """Leave out the ids of the groups. A measurement that happens to name them stays."""
-    declared = table.groups and table.groups.name
+    """Leave out the ids of the groups."""
     for column in protocol.columns(table):
-        if column.name == declared or (column.name in protocol.group_ids and column.labels_things):
+        if column.name in protocol.group_ids:
             yield Drop((column.name,), harmless=True)
 
 

@@ -92,7 +92,7 @@ def _follows_a_date(column: Column, table: Table) -> bool:
         date and move_together(column, date) for date in [*row_dates(table.columns), table.time]
     )
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #cd9b2ca8
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #b9fc2c6f
 SORTED_AUC = 0.9  # only sorting gets an id this far
 SORTED_AUC_UNNAMED = 0.98  # a column with no id's name may be an honest rank
 
@@ -103,7 +103,7 @@ def _by_order(column: Column, auc: float, protocol: Protocol, trials: Trials) ->
     grave = auc >= (SORTED_AUC if column.named_like_an_id else SORTED_AUC_UNNAMED)
     if (numeric or not grave) and _follows_a_date(column, table):
         return None
-    what = "whether the target is high" if numeric else "the class"
+    what = "whether the target is high" if numeric else "a class"
     message = f"{column.name!r} looks like an id, yet its order predicts {what} (AUC {auc:.2f})."
     if grave:
         return Finding("identifier", "error", cure.features, message, {"auc": auc}, cure)
@@ -115,7 +115,7 @@ def _by_order(column: Column, auc: float, protocol: Protocol, trials: Trials) ->
     message += f" {fall.told('it is left out')} If it counts time, give it as the time."
     return Finding("identifier", "warning", cure.features, message, {"auc": auc}, cure)
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #99e11f51
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #f916c43c
 FEWEST_IDS = 20  # a column with fewer values is a category
 MOST_GAPS = 0.1  # with more, it is the gaps that tell, and that is a leak
 
@@ -129,7 +129,7 @@ def _judge(column: Column, protocol: Protocol, trials: Trials) -> Finding | Drop
     if unique and any(letters_tell(column, asked.answers) for asked in table.questions):
         message = f"{column.name!r} looks like an id, yet its letters spell out the target."
         return Finding("identifier", "error", names, message, cure=Drop(names))
-    auc = float(np.mean([auc or 0.5 for auc in aucs])) if any(aucs) else 0
+    auc = max(filter(None, aucs), default=0)
     if (
         auc
         and (unique or auc >= SORTED_AUC)

@@ -6,14 +6,14 @@
 __all__ = ['Search', 'FEWEST_PEOPLE', 'CLASSES_PAIRED', 'ROWS_SEARCHED', 'MOST_FORMULAS', 'EASY_AUCS', 'TIMES_WORSE', 'LEAKS',
            'check_leaks']
 
-# %% ../../../nbs/api/auditing/checks/leaks.ipynb #01136aad
+# %% ../../../nbs/api/auditing/checks/leaks.ipynb #d4f1a1c4
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
 from scipy.stats import rankdata
 
 from ..alikeness import has_fingerprint
-from ..calendars import assembled_dates, tells_time
+from ..calendars import assembled_dates, move_together, row_dates
 from ..examining import Check, Report
 from ..findings import Drop, Finding, named
 from ..fold_scores import MATTERS, Score
@@ -34,7 +34,7 @@ from ...tables.figures import name_words
 
 Search = Callable[[list[Column], Trials], list[Giveaway]]
 
-# %% ../../../nbs/api/auditing/checks/leaks.ipynb #42428fa4
+# %% ../../../nbs/api/auditing/checks/leaks.ipynb #94b76598
 def _by_class(
     table: Table, search: Callable[[Question], list[Giveaway]], most: int | None = None
 ) -> list[Giveaway]:
@@ -46,8 +46,9 @@ def _by_class(
             if rule.severity == "error" or rule.certain:
                 found.setdefault(frozenset(rule.features), []).append(replace(rule, part=part))
     return [
-        replace(max(rules, key=lambda rule: rule.share), certain=sum(r.certain for r in rules) > 1)
+        replace(max(rules, key=lambda rule: rule.share), certain=n_certain > 1)
         for rules in found.values()
+        if (n_certain := sum(rule.certain for rule in rules)) or len(rules) > 1
     ]
 
 # %% ../../../nbs/api/auditing/checks/leaks.ipynb #823e714c
@@ -91,7 +92,7 @@ def _class_searches(table: Table, columns: list[Column]) -> list[Search]:
         lambda left, trials: doubts,
     ]
 
-# %% ../../../nbs/api/auditing/checks/leaks.ipynb #e9033c03
+# %% ../../../nbs/api/auditing/checks/leaks.ipynb #0c50515a
 def _formula(columns: list[Column], trials: Trials) -> list[Giveaway]:
     target = set(name_words(trials.table.target))
     found = find_formula(columns, trials.table.y, trials.rng)
@@ -99,15 +100,15 @@ def _formula(columns: list[Column], trials: Trials) -> list[Giveaway]:
         derived = tuple(name for name in rule.features if target and target < set(name_words(name)))
         if derived and derived != rule.features:
             evidence = rule.evidence.replace("of them", f"of {named(rule.features)}")
-            return [replace(rule, features=derived, evidence=f"the target {evidence[3:]}")]
+            return [replace(rule, features=derived, evidence=evidence)]
     return found
 
-# %% ../../../nbs/api/auditing/checks/leaks.ipynb #9ca3a3a3
+# %% ../../../nbs/api/auditing/checks/leaks.ipynb #8f0a7e17
 ROWS_SEARCHED = 20_000  # a budget of time
 MOST_FORMULAS = 3  # a total may be both a sum and a product
 
 
-def _number_searches(table: Table, trials: Trials) -> list[Search]:
+def _number_searches(table: Table, columns: list[Column], trials: Trials) -> list[Search]:
     rows = trials.rng.permutation(table.distinct)[:ROWS_SEARCHED]
     ranks = rankdata(table.y[rows])
 
@@ -118,14 +119,20 @@ def _number_searches(table: Table, trials: Trials) -> list[Search]:
             curve = find_curve(part, ranks, may_be_entity=True)
         return curve if curve and curve.certain else find_bands(part, table.y[rows]) or curve
 
-    def alone(left: list[Column], trials: Trials) -> list[Giveaway]:
-        others = [c for c in left if not (_names_people(c, table) or tells_time(c))]
-        return list(filter(None, map(one_column, others)))
+    dates = row_dates(table.columns)
+    clocks = [c for c in columns if any(c.ordered and move_together(c, date) for date in dates)]
+    others = [c for c in columns if c not in clocks and not _names_people(c, table)]
+    alone = list(filter(None, map(one_column, others)))
 
     def ratios(left: list[Column], trials: Trials) -> list[Giveaway]:
         return find_ratios([column.take(rows) for column in left], ranks)
 
-    return [*[_formula] * MOST_FORMULAS, alone, ratios]
+    return [
+        lambda left, trials: [rule for rule in alone if rule.certain],
+        *[_formula] * MOST_FORMULAS,
+        lambda left, trials: [rule for rule in alone if not rule.certain],
+        ratios,
+    ]
 
 # %% ../../../nbs/api/auditing/checks/leaks.ipynb #a55be363
 EASY_AUCS = 0.96, 0.99  # the other columns must match a rule's agreement, held within these
@@ -160,11 +167,11 @@ def _finding(rule: Giveaway) -> Finding:
         "target_leak", rule.severity, rule.features, message, evidence, Drop(rule.features)
     )
 
-# %% ../../../nbs/api/auditing/checks/leaks.ipynb #df2efa6c
+# %% ../../../nbs/api/auditing/checks/leaks.ipynb #9d92f673
 def check_leaks(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:
     """Columns that give the target away, alone or together, and their relatives."""
     if isinstance(table.task, Numeric):
-        searches = _number_searches(table, trials)
+        searches = _number_searches(table, protocol.columns(table), trials)
     else:
         searches = _class_searches(table, protocol.columns(table))
     for search in searches:

@@ -54,7 +54,7 @@ def find_copies(columns: list[Column], y: Any, rng: np.random.Generator) -> Copi
         groups, repeated, by_chance, float((np.bincount(groups, differs) > 0)[groups].mean())
     )
 
-# %% ../../../nbs/api/auditing/checks/repeated_rows.ipynb #c69ab8f9
+# %% ../../../nbs/api/auditing/checks/repeated_rows.ipynb #6f6186b6
 MANY_COPIES = 0.05  # of the rows
 NEGLIGIBLE = 0.002  # of the rows
 NO_COINCIDENCE = 10  # times as many as chance would make
@@ -66,7 +66,8 @@ def _severity(copies: Copies, fall: Fall) -> Severity:
     beyond_chance = copies.by_chance < NEGLIGIBLE and copies.repeated >= MANY_COPIES
     could_gain = max(fall.high - fall.low, copies.repeated * (1 - fall.low))
     matters = beyond_chance and could_gain >= fall.task.effect(MATTERS)
-    return "warning" if fall.clear or matters else "note"
+    mostly_copies = beyond_chance and 2 * copies.groups.max() < len(copies.groups)
+    return "warning" if fall.clear or matters or mostly_copies else "note"
 
 # %% ../../../nbs/api/auditing/checks/repeated_rows.ipynb #1d9366d1
 def check_copies(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['SELDOM_EMPTY', 'ROWS_A_TERM', 'SLIPS', 'REFITS', 'EXACT_FIT', 'CLOSE_FIT', 'MOST_TERMS', 'MOST_MULTIPLIED',
-           'ROWS_FITTED', 'MOST_COLUMNS', 'formula_inputs', 'find_formula']
+           'UNRECORDED', 'A_PART', 'ROWS_FITTED', 'MOST_COLUMNS', 'formula_inputs', 'find_formula']
 
 # %% ../../../nbs/api/auditing/leaks/formulas.ipynb #7bc91a6f
 from collections.abc import Hashable, Iterator
@@ -107,7 +107,27 @@ def _designs(figures: pd.DataFrame, y: Floats) -> Iterator[tuple[str, list[Any],
             y,
         )
 
-# %% ../../../nbs/api/auditing/leaks/formulas.ipynb #d751f816
+# %% ../../../nbs/api/auditing/leaks/formulas.ipynb #f1f9f9ca
+UNRECORDED = 0.02  # of the target's variance may lie in a part that has no column
+A_PART = 1.1  # leaving a part out must leave this many times as much unexplained
+
+
+def _plain_sum(figures: pd.DataFrame, y: Floats) -> list[Giveaway]:
+    if figures.shape[1] < 2 or not y.var():
+        return []
+    scaled = (figures - figures.mean()) / figures.std()
+    weights = (np.linalg.lstsq(scaled, y - y.mean(), rcond=1e-6)[0] / figures.std()).round()
+    parts = (figures * weights).loc[:, weights.abs() == 1]
+    over = y - parts.sum(axis=1)
+    parts = parts.loc[:, parts.add(over, axis=0).var() > A_PART * over.var()]
+    left = (y - parts.sum(axis=1)).var() / y.var()
+    best_alone = parts.rsub(y, axis=0).var().min() / y.var()
+    if parts.shape[1] < 2 or left > min(UNRECORDED, best_alone / 2):
+        return []
+    evidence = f"plain adding and subtracting of them gives {1 - left:.1%} of the target's variance"
+    return [Giveaway(tuple(parts), evidence, 1 - left, "warning")]
+
+# %% ../../../nbs/api/auditing/leaks/formulas.ipynb #62930d08
 ROWS_FITTED, MOST_COLUMNS = 2000, 200  # budgets of time
 
 
@@ -121,9 +141,9 @@ def find_formula(columns: list[Column], y: Floats, rng: np.random.Generator) -> 
                 dict.fromkeys(n for k in found[0] for n in terms[k])
             )
             fits.append((found[1] > EXACT_FIT, len(names), kind, names, found[1]))
-    if not fits:
-        return []
+    if not (fits := [fit for fit in fits if fit[1] > 1]):  # one column is a search of its own
+        return _plain_sum(figures, y[rows])
     loose, _, kind, names, misfit = min(fits, key=lambda fit: fit[:2])
-    evidence = f"it is {'very nearly' if loose else 'exactly'} {kind} of them"
+    evidence = f"the target is {'very nearly' if loose else 'exactly'} {kind} of them"
     severity: Severity = "warning" if loose else "error"
     return [Giveaway(names, evidence, 1 - misfit**2, severity)]

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['STRATUM_ROWS', 'NEARLY_TELLS', 'CLOSE_KIN', 'N_STRATA', 'ROWS_COMPARED', 'kinship', 'find_relatives']
 
-# %% ../../../nbs/api/auditing/leaks/relatives.ipynb #5e0119d0
+# %% ../../../nbs/api/auditing/leaks/relatives.ipynb #48683db7
 from collections.abc import Hashable
 
 import numpy as np
@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from ..._core.inputs import Integers
+from ..calendars import tells_time
 from .agreement import Giveaway, range_agreement
 from .restatements import curve_share
 from ..levels import FEW_LEVELS, Column
@@ -42,7 +43,7 @@ def _nearly_tells(column: Column, table: Table) -> bool:
     counts = ((column.count(q.answers), column.count(~q.answers)) for q in table.questions)
     return any(range_agreement(*both) >= NEARLY_TELLS for both in counts)
 
-# %% ../../../nbs/api/auditing/leaks/relatives.ipynb #0db6a7f3
+# %% ../../../nbs/api/auditing/leaks/relatives.ipynb #d81c0781
 CLOSE_KIN = 0.8  # a rank correlation: height and weight, at about 0.5, are not that close
 N_STRATA, ROWS_COMPARED = 10, 5000
 
@@ -65,7 +66,7 @@ def find_relatives(
 
     found: dict[Hashable, str] = {}
     for column in columns:
-        measured = column.ordered and len(column.levels) > FEW_LEVELS
+        measured = column.ordered and len(column.levels) > FEW_LEVELS and not tells_time(column)
         tells = bool(leaks) and measured and _nearly_tells(column, table)
         for leak, is_part in leaks.items():
             if (
