@@ -5,6 +5,7 @@ Each maker takes a random generator and returns a table whose target is `y`.
 
 import numpy as np
 import pandas as pd
+from imblearn.over_sampling import SMOTE
 from scipy.special import expit
 
 ROWS = 1500
@@ -103,6 +104,59 @@ def rare_outcome(rng):
     return table.assign(y=rng.random(4000) < expit(3 * table.a - 7.5))
 
 
+def smoted(rng):
+    table = ordinary(rng, strength=0).drop(columns=["e", "plan"])
+    X, y = SMOTE(random_state=0).fit_resample(table.drop(columns="y"), rng.random(ROWS) < 0.08)
+    return X.assign(y=y).sample(frac=1, random_state=rng)
+
+
+def person_in_id(rng):
+    table = visits(rng).reset_index(drop=True)
+    return table.assign(file=[f"S{who}_{i % 10}" for i, who in enumerate(table.pop("patient"))])
+
+
+def any_flag(rng):
+    table = ordinary(rng)
+    cause = rng.integers(3, size=ROWS)
+    return table.assign(**{f"cause {k}": table.y * (cause == k) for k in range(3)})
+
+
+def pass_mark(rng):
+    table = ordinary(rng)
+    return table.assign(y=table.a + table.b + table.c > 0.5)
+
+
+def with_number(make=ordinary, noise=1):
+    """A maker of the same table with a number as its target, which is higher where the class was 1."""
+
+    def numeric(rng):
+        table = make(rng).reset_index(drop=True)
+        return table.assign(y=(10 + table.a + 2 * table.y + rng.normal(0, noise, len(table))))
+
+    return numeric
+
+
+def with_classes(rng):
+    table = with_number()(rng)
+    return table.assign(y=pd.qcut(table.y, 4, labels=list("DCBA")).astype(str))
+
+
+def and_leak(make, leak):
+    return lambda rng: make(rng).assign(leak=lambda table: leak(table, rng))
+
+
+def a_total(rng):
+    table = ordinary(rng)
+    return table.assign(y=(table.a + table.b + table.age).round(2))
+
+
+def series(rng, wander=0.15):
+    """Days in three columns, and a level that wanders."""
+    day, table = pd.Series(pd.date_range("2020-01-01", periods=ROWS)).dt, with_number()(rng)
+    table["y"] += rng.normal(0, wander, ROWS).cumsum()
+    return table.assign(year=day.year, month=day.month, day=day.day)
+
+
 # name: (the check that should fire, the maker)
 PLANTED = {
     "the label plus a little noise": (
@@ -127,6 +181,21 @@ PLANTED = {
     "patients on ten rows": ("repeated_entity", visits),
     "the same, under a neutral name": ("repeated_entity", lambda rng: visits(rng, "x9")),
     "a signal that turns over time": ("time_drift", over_time),
+    "SMOTE on noise": ("duplicates", smoted),
+    "a person inside an id": ("repeated_entity", person_in_id),
+    "the label is any of three flags": ("target_leak", any_flag),
+    "the label is a pass mark on a total": ("target_leak", pass_mark),
+    "a number that is a total": ("target_leak", a_total),
+    "a number, and bands of it": (
+        "target_leak",
+        and_leak(with_number(), lambda t, rng: pd.qcut(t.y, 3, labels=False)),
+    ),
+    "a number, with patients on ten rows": ("repeated_entity", with_number(visits, 0.3)),
+    "a series, with its date in three columns": ("time_drift", series),
+    "four grades, and a column for a pass": (
+        "target_leak",
+        and_leak(with_classes, lambda t, rng: t.y < "C"),
+    ),
     "pure noise": ("no_skill", lambda rng: ordinary(rng, strength=0)),
 }
 
@@ -150,5 +219,11 @@ CLEAN = {
     "pairs, each once": lambda rng: matches(rng, mirrored=False),
     "people without lasting traits": lambda rng: visits(rng, lasting=False),
     "a useful category": towns,
+    "a number": with_number(),
+    "a number with an R² of 0.98": lambda rng: ordinary(rng).assign(
+        y=lambda t: 3 * t.a + 2 * t.b + rng.normal(0, 0.5, ROWS)
+    ),
+    "a series without drift": lambda rng: series(rng, 0),
+    "four grades": with_classes,
     "dates without drift": lambda rng: over_time(rng, turn=0),
 }

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psutil
 from audit_rates import audit_rates
+from audit_record import audit_record
 from growth import growth
 from interval_coverage import coverage, widths
 from joblib import cpu_count
@@ -50,7 +51,8 @@ SECTIONS = {
     "reading": ("performance", reading),
     "growth": ("performance", growth),
     "studies": ("performance", studies),
-    "rates": ("performance", audit_rates),
+    "record": ("audit-record", audit_record),
+    "rates": ("audit-record", audit_rates),
     "coverage": ("intervals", coverage),
     "widths": ("intervals", widths),
 }

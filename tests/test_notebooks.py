@@ -35,9 +35,7 @@ def test_notebook_runs_with_its_downloads(path, tmp_path):
     assert failure is None, str(failure)
 
 
-@pytest.mark.parametrize(
-    "path", [p for p in NOTEBOOKS if "api" in p.parts[-5:] and "auditing" not in p.parts], ids=name
-)
+@pytest.mark.parametrize("path", [p for p in NOTEBOOKS if "api" in p.parts[-5:]], ids=name)
 def test_an_api_notebook_shows_an_output_and_checks_something(path):
     cells = [cell for cell in read_notebook(path).cells if cell.cell_type == "code"]
     assert any(cell.outputs for cell in cells), "add an example, and run `make refresh`"

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TELLING_DELAY', 'MOST_GAPS', 'DATES_TRIED', 'SHORT_LIVED', 'DRIFT', 'check_time']
 
-# %% ../../../nbs/api/auditing/checks/drift.ipynb #8096c1bc
+# %% ../../../nbs/api/auditing/checks/drift.ipynb #eabc3a1a
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..._core.inputs import Integers
 from ..calendars import in_order, move_together, row_dates
 from ..examining import Check, NotChecked, Report
 from ..findings import Finding, Forward, named
-from ..fold_scores import MATTERS, Fall
+from ..fold_scores import CLEAR_GAPS, Fall
 from ..leaks.agreement import level_counts, lookup_agreement
 from ..levels import FEW_LEVELS, Column, as_column
 from ..preparing import Table
@@ -57,14 +57,16 @@ def _short_lived(groups: Integers, time: Integers) -> bool:
     place = pd.Series(time).rank(pct=True).groupby(groups)
     return bool((place.transform("max") - place.transform("min")).mean() < SHORT_LIVED)
 
-# %% ../../../nbs/api/auditing/checks/drift.ipynb #c3f84023
+# %% ../../../nbs/api/auditing/checks/drift.ipynb #36b5a0e9
 def _fall_along(time: Column, protocol: Protocol, trials: Trials) -> Fall:
     groups = protocol.groups if _short_lived(protocol.groups, time.codes) else protocol.twins
     first, rows = np.unique(groups, return_index=True)[1], trials.rows(protocol)
     shuffled = time.take(trials.rng.permutation(first)[groups])
     low = trials.score(protocol.split_by(groups, time), rows)
     at_most = Fall.between(trials.score(protocol.split_by(groups), rows), low, groups)
-    if not at_most.reaches(MATTERS):  # even with more rows to train on, shuffling gains nothing
+    if not at_most.reaches(
+        min(CLEAR_GAPS)[0]
+    ):  # even with more to train on, shuffling gains little
         return at_most
     return Fall.between(trials.score(protocol.split_by(groups, shuffled), rows), low, groups)
 

@@ -79,7 +79,7 @@ def lie_between(steps: Any, rows: Integers, reaches: tuple[int, ...] = REACHES) 
             found[batch] = chance * cosines.shape[1] < ROW_FALSE_ALARMS
     return found
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #32006aa8
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #dcc365bb
 PROBES, MOST_COLUMNS = 100, 50  # budgets of time
 FEWEST_MADE_UP, TIMES_OTHERS = 0.1, 5  # of a class, and against the class that has fewest
 
@@ -93,9 +93,12 @@ def find_interpolated(columns: list[Column], y: Any, rng: np.random.Generator) -
         return made_up
     steps = np.column_stack([column.figures / resolution(column) for column in columns])
     classes = [rows for code in np.unique(y) if len(rows := np.flatnonzero(y == code)) > NEAR]
+    if len(classes) < 2:
+        return made_up
+    enough = 2 * sorted(map(len, classes))[-2]  # a class far larger than the rest was not made up
     shares = [
-        lie_between(steps[rows], rng.permutation(len(rows))[:PROBES], REACHES[1:2]).mean()
-        for rows in classes
+        lie_between(steps[some], np.arange(min(PROBES, len(some))), REACHES[1:2]).mean()
+        for some in (rng.permutation(rows)[:enough] for rows in classes)
     ]
     for rows, share in zip(classes, shares, strict=True):
         if share >= max(FEWEST_MADE_UP, TIMES_OTHERS * min(shares)):

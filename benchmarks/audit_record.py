@@ -1,0 +1,80 @@
+"""The audit on public tables whose flaws are known."""
+
+import json
+from pathlib import Path
+from urllib.parse import quote
+
+import pandas as pd
+from joblib import Parallel, delayed
+from measuring import markdown_table
+
+import matchlab as ml
+from matchlab.data.fetching import fetch
+from matchlab.data.sources import Source
+
+CASES = json.loads(Path(__file__).with_name("real_tables.json").read_text(encoding="utf-8"))
+CLOSE = 0.04  # how near the sound score should be to the cured one
+
+
+def table_of(case):
+    url = f"https://raw.githubusercontent.com/{case['repo']}/{case['commit']}/{quote(case['path'])}"
+    pin = Source(case["file"], f"audit_tables/{case['file']}", [url], [case["sha256"]], "", "", [])
+    return pd.read_csv(fetch(pin), **case.get("read", {})).drop(columns=case.get("drop", []))
+
+
+def judge(case):
+    result = ml.audit(table_of(case), case["target"])
+    alarms, blamed = result.findings.query("severity != 'note'"), set(case.get("features", []))
+    named = alarms[alarms.check == case.get("flaw")].features
+    return case | {
+        "name": case["file"].split(".")[0],
+        "firm": "flaw" in case and not case.get("debatable"),
+        "found": any(not blamed or blamed & set(features) for features in named),
+        "alarms": ", ".join(f"`{check}`" for check in alarms.check.unique()),
+        "error": not result.ok,
+        "sound": result.sound.estimate,
+    }
+
+
+def share(flags):
+    return f"{flags.sum()} of {len(flags)}"
+
+
+def summary(cases):
+    clean, cured = cases[cases.flaw.isna()], cases[cases.firm & cases.cured.notna()]
+    close, numeric = (cured.sound - cured.cured).abs() <= CLOSE, cured.task == "regression"
+    return {
+        "Firm flaws found": share(cases.found[cases.firm]),
+        "Clean tables with an error": share(clean.error),
+        "Clean tables with an error or a warning": share(clean.alarms != ""),
+        f"Sound AUC within {CLOSE} of the cured one": share(close[~numeric]),
+        f"Sound R² within {CLOSE} of the cured one": share(close[numeric]),
+    }
+
+
+def mistake(case):
+    if pd.isna(case.flaw):
+        return case.alarms and f"It is clean, and got {case.alarms}"
+    if not case.found:
+        debatable = ", which is debatable," * (not case.firm)
+        return f"Its `{case.flaw}`{debatable} was missed"
+    if abs(case.sound - case.cured) > CLOSE:
+        return f"The sound score is {case.sound:.2f}, and the cured one {case.cured:.2f}"
+    return ""
+
+
+def audit_record():
+    """Two Markdown tables: the counts, and every table on which the audit was off."""
+    cases = pd.DataFrame(Parallel(n_jobs=-1)(delayed(judge)(case) for case in CASES))
+    counts = pd.DataFrame({use: summary(some) for use, some in cases.groupby("used_for")})
+    header = [
+        "",
+        *(f"{use.capitalize()}, {n}" for use, n in cases.groupby("used_for").size().items()),
+    ]
+    wrong = [[f"`{c.name}`", c.used_for, what] for c in cases.itertuples() if (what := mistake(c))]
+    return "\n\n".join(
+        [
+            markdown_table(header, counts.reset_index().to_numpy().tolist()),
+            markdown_table(["Table", "Used for", "What went wrong"], wrong),
+        ]
+    )
