@@ -7,6 +7,8 @@ from .claims.ledger import Ledger as Ledger
 from .claims.provenance import provenance as provenance
 from .claims.provenance import stand_in_source as stand_in_source
 from .course.appendix import standalone_code as standalone_code
+from .course.example import example_files as example_files
+from .course.projects import Project as Project
 from .course.sharing import run_shared_cells as run_shared_cells
 from .data.fetching import DataUnavailableError as DataUnavailableError
 from .data.loading import load as load
@@ -54,6 +56,8 @@ from .plots.confusion import plot_confusion as plot_confusion
 from .plots.curves import plot_intervals as plot_intervals
 from .plots.curves import plot_roc as plot_roc
 from .plots.curves import plot_thresholds as plot_thresholds
+from .plots.features import plot_column as plot_column
+from .plots.features import plot_effect as plot_effect
 from .plots.gains import plot_gain as plot_gain
 from .plots.gains import plot_lift as plot_lift
 from .plots.gains import plot_profit as plot_profit

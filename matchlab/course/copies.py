@@ -111,7 +111,7 @@ def working_copy(notebook: Any, *, first: str | None = None, solutions: bool = F
     notebook.cells = [cells[0], mark(text_cell(_WELCOME), "instruction"), *cells[1:]]
     return notebook
 
-# %% ../../nbs/api/course/copies.ipynb #3a711e90
+# %% ../../nbs/api/course/copies.ipynb #dce32b9e
 def write_notebooks(notebooks: Mapping[Path, Any]) -> list[Path]:
     """Write new notebooks. If any name is taken, nothing is written."""
     for path in notebooks:
@@ -123,6 +123,9 @@ def copy_notebooks(name: str, folder: Path | None = None, *, solutions: bool = F
     """Copy a study, or `your_own_data`, into a folder, by default one of that name."""
     if name_key(name) == name_key(own := "your_own_data"):
         notebook = readers_notebook(read_notebook(project_file(f"nbs/{own}.ipynb")))
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown" and _COMMENT.match(cell.source):
+                _as_text_of_a_copy(cell)  # marks it, so that a hand-in leaves it out
         return write_notebooks({(folder or Path(own)) / f"{own}.ipynb": notebook})
     try:
         study = find_study(name)
