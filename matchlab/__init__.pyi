@@ -56,12 +56,12 @@ from .plots.confusion import plot_confusion as plot_confusion
 from .plots.curves import plot_intervals as plot_intervals
 from .plots.curves import plot_roc as plot_roc
 from .plots.curves import plot_thresholds as plot_thresholds
-from .plots.features import plot_column as plot_column
-from .plots.features import plot_effect as plot_effect
 from .plots.gains import plot_gain as plot_gain
 from .plots.gains import plot_lift as plot_lift
 from .plots.gains import plot_profit as plot_profit
 from .plots.networks import plot_network as plot_network
+from .plots.one_column import plot_column as plot_column
+from .plots.one_column import plot_effect as plot_effect
 from .plots.reliability import plot_calibration as plot_calibration
 from .plots.residuals import plot_residuals as plot_residuals
 from .plots.shuffles import plot_permutations as plot_permutations
