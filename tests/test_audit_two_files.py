@@ -69,7 +69,7 @@ def test_copied_rows_are_found_under_new_ids_units_and_headers(labelled):
     test = test.assign(spent=100 * test.spent).rename(columns=str.upper).iloc[:, ::-1]
     result = ml.audit(train, "y", test=test if labelled else test.drop(columns="Y"))
     (rows,), (units,) = (alarms(result, check).itertuples() for check in ["overlap", "shift"])
-    assert 40 <= rows.evidence["rows"] <= 52 and "apart from 'id'" in rows.message
+    assert 40 <= rows.evidence["rows"] <= 52 and "apart from 'id' and 'spent'" in rows.message
     assert units.features == ["spent"] and units.evidence["factor"] == 100
 
 

@@ -83,13 +83,17 @@ def _likeness(values: Any, groups: Integers, in_test: Flags) -> float:
     )
     return float(np.clip((between - within) / (between + max(usual - 1, 0) * within), 0, 1))
 
-# %% ../../../nbs/api/auditing/two_files/differences.ipynb #30e616b2
+# %% ../../../nbs/api/auditing/two_files/differences.ipynb #26267081
 @dataclass(frozen=True, eq=False)
 class Comparer:
-    """Compares the files of a `stack`, whose rows come in each of the kinds of `groups`."""
+    """Compares the files of a `stack`, whose rows come in each of the kinds of `groups`.
+
+    `time` is the column along which the test rows are later, if there is one.
+    """
 
     stack: Stack
     groups: Sequence[Integers] = ()
+    time: Column | None = None
 
     def shares(self, marks: Flags, column: Column | None = None) -> Difference:
         """The marked share of each file: of all its rows, or of those that `column` fills."""

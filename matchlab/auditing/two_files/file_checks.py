@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['stack_test', 'likeness_of', 'check_shift', 'check_overlap', 'file_checks']
 
-# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #5a23b39b
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #467b8fb8
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -119,7 +120,7 @@ def check_shift(stack: Stack, table: Table, protocol: Protocol, trials: Trials) 
     yield from _remarks(stack, {column.name for column in protocol.columns(table)} - told)
     yield from _imitate(stack, table, protocol, trials)
 
-# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #469151a3
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #30a28f93
 def check_overlap(
     stack: Stack, table: Table, protocol: Protocol, trials: Trials
 ) -> Iterator[Report]:
@@ -127,10 +128,13 @@ def check_overlap(
     rng, places = np.random.default_rng(trials.seed), np.flatnonzero(table.labelled)
     skip = {*lacking(stack), *protocol.dropped, *table.ignored}
     rows = find_shared_rows(stack, table.y, rng, skip, places)
-    if not rows and (
-        shifted := {name for f in _shifts(stack, table, protocol) for name in f.features}
-    ):
-        rows = find_shared_rows(stack, table.y, rng, skip | shifted, places)
+    shifted = (
+        set() if rows else {name for f in _shifts(stack, table, protocol) for name in f.features}
+    )
+    if changed := [c.name for c in table.columns if c.name in shifted - skip]:
+        numbers = [stack.target] if stack.target and stack.target.ordered else []
+        finer = replace(stack, columns=stack.columns + numbers)
+        rows = find_shared_rows(finer, table.y, rng, skip, places, changed)
     yield from filter(None, [rows])
     declared = table.groups and table.groups.name
     yield from find_shared_people(stack, declared, _people(stack, protocol))

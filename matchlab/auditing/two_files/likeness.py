@@ -70,7 +70,7 @@ def _could_be_time(column: Column, stack: Stack) -> bool:
     named = bool((TIME_WORDS | CALENDAR_WORDS) & set(column.words))
     return column.kind == "date" or (named and _same_scale(column, stack))
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #caa5b1e5
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #e7314a63
 NEARLY_ALWAYS = 0.95  # as when the test rows are mixed into the last tenth of the training rows
 MOST_GAPS = 0.1  # a column that is empty more often cannot place the rows in time
 
@@ -83,7 +83,7 @@ def _lies_ahead(column: Column, stack: Stack) -> bool:
     ):
         return False
     first, last = np.flatnonzero(test)[0], np.flatnonzero(train)[-1]
-    if 2 * test[last + 1 :].sum() > test.sum():
+    if first > last or (column.kind == "date" and 2 * test[last + 1 :].sum() > test.sum()):
         return True
     middle = np.searchsorted(np.cumsum(test), test.sum() / 2)
     ahead = Comparer(stack).shares(column.codes >= middle, column)
@@ -119,21 +119,25 @@ def _novelty(column: Column, stack: Stack) -> tuple[Column, Difference] | None:
             return None
     return column, new
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #8d95dc3b
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #3727f701
 def _parted(
-    stack: Stack, people: Collection[Hashable], times: list[Column], forward: bool
+    stack: Stack, people: Collection[Hashable], times: list[Column], ahead: Column | None
 ) -> Iterator[tuple[Column, bool]]:
     """Each kind of group that the files part, and whether the test rows were picked by it."""
     for column in stack.with_implied:
         known, dated = column.name in people, column.kind == "date" and column in times
         if not (known or dated or column.labels_things) or not (found := _novelty(column, stack)):
             continue
-        (groups, new), later = found, forward and column in times
+        (groups, new), later = found, ahead is not None and column in times
         days = dated and np.count_nonzero(stack.counts(groups)[0]) >= FEWEST_GROUPS
-        if known or days or (not later and _could_group(groups, stack)):
+        if (
+            known
+            or (days and ahead in (None, column))
+            or (not later and _could_group(groups, stack))
+        ):
             yield groups, not later and new.after >= (1 + new.before) / 2
 
-# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #606e48e8
+# %% ../../../nbs/api/auditing/two_files/likeness.ipynb #043a1bf2
 def find_likeness(
     stack: Stack,
     people: Collection[Hashable] = (),
@@ -152,7 +156,7 @@ def find_likeness(
         key=lambda c: (c.name == time, c.kind == "date", round(later_share(c, stack), 2)),
         default=None,
     )
-    parted = list(_parted(stack, people, times, forward=ahead is not None))
+    parted = list(_parted(stack, people, times, ahead))
     groups = min(
         (column for column, picked in parted if picked),
         key=lambda c: (not (c.name in people or c.named_like_an_id), len(c.levels)),

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['COPIES_DISAGREE', 'PUT_IN_BOTH', 'NATURAL_COPIES', 'RUINOUS', 'MAX_TRAITS', 'find_shared_rows', 'find_shared_people']
 
-# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #a6a3395d
+# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #d58c9891
 from collections.abc import Collection, Hashable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from ..levels import Column
 from .differences import FALSE_ALARMS, Difference
 from matchlab.auditing.two_files.shifts import (
     MANY_IDS,
+    MAX_EXAMPLES,
     commonest,
     numbers_rows,
     percent,
@@ -103,19 +105,20 @@ def _could_be_renumbered(column: Column, stack: Stack) -> bool:
         return True
     return column.kind == "word" and bool(column.levels.str.contains(r"\d").all())
 
-# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #33634e76
+# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #f7bf13b5
 def find_shared_rows(
     stack: Stack,
     labels: Any,
     rng: np.random.Generator,
     skip: Collection[Hashable] = (),
     places: Any = None,
+    changed: Collection[Hashable] = (),
 ) -> Finding | None:
-    """The test rows that are training rows too, judging by all columns but those in `skip`.
+    """The test rows that are training rows too, judging by all columns but those in `skip` and `changed`.
 
     `labels` are the training rows' labels, and `places` their positions in their file.
     """
-    columns = [column for column in stack.columns if column.name not in skip]
+    columns = [column for column in stack.columns if column.name not in {*skip, *changed}]
     ids = [column.name for column in columns if _could_be_renumbered(column, stack)]
     columns = [loosely(column) for column in columns]
     plain = [column for column in columns if column.name not in ids]
@@ -133,12 +136,14 @@ def find_shared_rows(
         f"test row {row + 1} is training row {(source if places is None else places[source]) + 1}"
         for row, source in zip(np.flatnonzero(shared), sources, strict=True)
     )
+    left_out = [*left_out, *changed]
     apart = f", apart from {some_of(map(repr, left_out), len(left_out))}" if left_out else ""
     n_shared = int(shared.sum())
+    examples = ", ".join(islice(pairs, MAX_EXAMPLES)) + ", and so on" * (n_shared > MAX_EXAMPLES)
     message = (
         f"{n_shared:,} of the {stack.n_test:,} test rows ({percent(shared.mean())}) "
         f"{'are' if n_shared > 1 else 'is'} also in the training file{apart}. Chance would match "
-        f"{percent(chance)}. Counting from 1, {some_of(pairs, n_shared)}."
+        f"{percent(chance)}. Counting from 1, {examples}."
     )
     evidence = {"rows": float(n_shared), "share": float(shared.mean()), "by_chance": chance}
     return Finding("overlap", severity, (), message, evidence, None)
