@@ -39,19 +39,23 @@ def subject(audit: Any) -> str:
     positive = f" The positive one is {classes.index.tolist()[-1]!r}." * (audit.task == Binary.name)
     return f"{size} has {len(classes)} classes: {', '.join(counts)}{more}.{positive}"
 
-# %% ../../nbs/api/auditing/telling.ipynb #5d0f0338
+# %% ../../nbs/api/auditing/telling.ipynb #16c842b2
 def answer(audit: Any) -> tuple[str, str]:
     """Whether the naive score can be trusted, in a word or two and then in full."""
     label, alarms = _TASKS[audit.task].label, audit.findings.query("severity != 'note'")
     naive, sound = f"{audit.naive.estimate:.3f}", f"{audit.sound.estimate:.3f}"
     moved = f"The {label} is {naive} as the table stands, and {sound} in a sound test."
     luck = " That is not clearly better than chance." * ("no_skill" in set(alarms.check))
-    if "overlap" in set(alarms.check):
-        moved += " A score on the test file may be too high, since the files overlap."
+    shared = " The two files overlap, so a test score may be too high." * (
+        "overlap" in set(alarms.check)
+    )
     if not audit.ok:
-        return "No.", moved + luck
+        return "No.", moved + luck + shared
     if set(alarms.check) - {"no_skill"}:
-        return "Not as it stands.", f"{moved}{luck} Read the warnings before you quote either."
+        return (
+            "Not as it stands.",
+            f"{moved}{luck} Read the warnings before you quote either.{shared}",
+        )
     if luck:
         return "It shows no skill.", f"The {label} is {sound}.{luck}"
     whether = "It holds only if each column is known before the target is."
