@@ -161,6 +161,16 @@ WITH_MODELS = {
 }
 
 
+SLOWER = {  # these get half as many samples
+    "`regression_intervals`",
+    "`class_intervals`",
+    "`auc_interval`, `compare_auc`, many classes",
+    "With `sample_weight`",
+    "`compare_models`, a number",
+    "`compare_models`, many classes",
+}
+
+
 def lowest_coverage(sample, n_samples, seed):
     """The lowest coverage among a setting's intervals. Samples that are refused do not count."""
     rng, held = np.random.default_rng(seed), []
@@ -175,6 +185,7 @@ def lowest_coverage(sample, n_samples, seed):
 
 
 def _row(helper, name, samples, n_samples):
+    n_samples //= 2 if helper in SLOWER else 1
     shares = [
         lowest_coverage(sample, n_samples, [SEED, size, zlib.crc32((helper + name).encode())])
         for size, sample in samples.items()

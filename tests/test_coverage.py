@@ -27,6 +27,12 @@ def test_a_model_on_noise_is_covered():
     assert lowest_coverage(samples[400], 40, seed=0) >= least_of(40)
 
 
+@pytest.mark.parametrize(("task", "row"), [("a number", 4), ("many classes", 2)])
+def test_models_of_other_targets_are_covered(task, row):
+    _, samples = WITH_MODELS[f"`compare_models`, {task}"][row]
+    assert lowest_coverage(samples[400], 40, seed=0) >= least_of(40)
+
+
 def test_large_samples_get_the_textbook_width():
     for name, (ours, columns, statistic) in large_samples(np.random.default_rng(0)).items():
         if len(columns) == 1:

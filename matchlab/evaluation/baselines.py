@@ -38,7 +38,7 @@ class BestConstant(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """That value, for each row."""
         return self.guess_.predict(X)
 
-# %% ../../nbs/api/evaluation/baselines.ipynb #1c4ac6a0
+# %% ../../nbs/api/evaluation/baselines.ipynb #73e8fbdd
 def baseline_for(task: str, scoring: Any) -> Any:
     """A model that ignores `X`, and suits the task and the score."""
     name = score_name(scoring, task)
@@ -46,6 +46,6 @@ def baseline_for(task: str, scoring: Any) -> Any:
         return DummyClassifier()
     if re.fullmatch("r2|explained_variance|.*mean_squared_error|.*_deviance", name):
         return DummyRegressor()
-    if re.fullmatch(".*(mean|d2)_absolute_error", name):
+    if re.fullmatch(".*(mean|d2)_absolute_error(_score)?", name):
         return DummyRegressor(strategy="median")
     return BestConstant(scoring)

@@ -87,9 +87,10 @@ def _score_columns(name: str, classes: pd.Index, model: Any, X: Any, y: Any) -> 
     columns = _class_columns(model, X, classes, ranks_do=name in _OF_RANKS)
     return (_OF_RANKS | _OF_CHANCES)[name](classes.get_indexer(y), columns)
 
-# %% ../../nbs/api/evaluation/class_scorers.ipynb #8a3dd0fe
+# %% ../../nbs/api/evaluation/class_scorers.ipynb #4c5d631e
 def _balanced_accuracy(y: Any, predicted: Any) -> float:
-    return float(pd.Series(np.ravel(predicted) == y).groupby(y).mean().mean())
+    codes = pd.factorize(y)[0]
+    return float(np.mean(np.bincount(codes, np.ravel(predicted) == y) / np.bincount(codes)))
 
 
 def many_class_scorer(scoring: Any, y: Any) -> Any:

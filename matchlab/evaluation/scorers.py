@@ -53,9 +53,11 @@ def score_range(scoring: Any, task: str = "binary") -> tuple[float, float]:
     known = (span for names, span in _RANGES.items() if re.fullmatch(names, name))
     return next(known, (-math.inf, math.inf))
 
-# %% ../../nbs/api/evaluation/scorers.ipynb #21aac604
+# %% ../../nbs/api/evaluation/scorers.ipynb #cfff5eb4
 def choose_scoring(scoring: Any, task: str) -> Any:
     """`scoring`, or the task's usual score for "auto"."""
+    if isinstance(scoring, list | tuple | set | dict):
+        raise ValueError("`scoring` takes one score. Compare the models once for each.")
     if scoring == "auto" or (scoring == "roc_auc" and task == "multiclass"):
         return USUAL_SCORES[task]
     name = score_name(scoring, task)

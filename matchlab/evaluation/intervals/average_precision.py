@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['average_precision_interval']
 
-# %% ../../../nbs/api/evaluation/intervals/average_precision.ipynb #7dbdabef
+# %% ../../../nbs/api/evaluation/intervals/average_precision.ipynb #e69cdea6
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from ..._core.inputs import Flags, Floats, as_numbers, as_outcomes
 from . import Interval
 from .bounded import bounded_interval, independent_rows, no_narrower
-from .jackknife import Spread, jackknife
+from .jackknife import Spread, effective_count, jackknife
 from .units import Units, check_both_vary, units_of
 from ..weighting import weighed_rows
 
@@ -31,10 +31,12 @@ def _score_and_pulls(
     flattery = np.bincount(level, positive * weights**2) @ ((1 - precision) / flagged) / hits.sum()
     return score, pulls, float(flattery)
 
-# %% ../../../nbs/api/evaluation/intervals/average_precision.ipynb #f2bcb5d9
+# %% ../../../nbs/api/evaluation/intervals/average_precision.ipynb #49cb6c42
 def _spread(units: Units, positive: Flags, pulls: Floats) -> Spread:
     shares = [totals / totals.sum() for totals in map(units.totals, [positive, ~positive])]
-    return jackknife(-units.totals(pulls) / (1 - np.maximum(*shares)), shares[0] + shares[1])
+    with np.errstate(invalid="ignore", divide="ignore"):  # one unit may have all but a trace
+        left_out = -units.totals(pulls) / (1 - np.maximum(*shares))
+    return jackknife(left_out, min(shares, key=effective_count))
 
 # %% ../../../nbs/api/evaluation/intervals/average_precision.ipynb #619d6d95
 def average_precision_interval(
