@@ -14,7 +14,7 @@ import numpy as np
 from ..._core.inputs import Floats
 from . import Interval, around
 
-# %% ../../../nbs/api/evaluation/intervals/macro.ipynb #b4cc7c03
+# %% ../../../nbs/api/evaluation/intervals/macro.ipynb #8b5dbdf0
 def macro_interval(
     parts: Iterable[tuple[Interval, Floats]], bounds: tuple[float, float] = (0, 1)
 ) -> Interval:
@@ -27,4 +27,5 @@ def macro_interval(
     together = math.sqrt(max(np.sort(moves).var() / apart, 1)) if apart > 0 else 1
     estimates, *reaches = np.transpose(scores)
     below, above = together * np.linalg.norm(reaches, axis=1) / len(scores)
-    return around(estimates.mean(), below, above, bounds)
+    bias = moves.sum() * (1 - 1 / len(moves)) / len(scores)
+    return around(estimates.mean(), below + max(bias, 0), above + max(-bias, 0), bounds)
