@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['SURE', 'REPEATED', 'LARGEST_NAMED', 'LARGEST_UNNAMED', 'SUSPECTS_TRIED', 'LABEL_BONUS', 'ROWS_A_PERSON',
-           'ROWS_A_NAMED_PERSON', 'FEWEST_UNNAMED', 'FEWEST_IN_DOUBT', 'SAME_GROUPS', 'ENTITIES', 'GROUP_NAMES',
+           'ROWS_A_NAMED_PERSON', 'EVEN', 'FEWEST_UNNAMED', 'FEWEST_IN_DOUBT', 'SAME_GROUPS', 'ENTITIES', 'GROUP_NAMES',
            'Suspect', 'shortlist', 'check_entities', 'set_names_aside']
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #54da00c5
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #d01a71c6
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -26,6 +26,7 @@ from ..levels import FEW_LEVELS, Column
 from ..preparing import Table
 from ..protocol import Protocol, joined
 from ..trials import MANY_GROUPS, NoFoldsError, Trials
+from ...evaluation.intervals.jackknife import effective_count
 
 # %% ../../../nbs/api/auditing/checks/entities.ipynb #7a44eec4
 def _pool(table: Table, protocol: Protocol) -> list[Column]:
@@ -66,14 +67,15 @@ def _suspect(column: Column, table: Table, rows: Integers) -> Suspect | None:
     worth_a_trial = lasting or (named and not column.parts) or by_design
     return Suspect(column, named, lasting) if worth_a_trial else None
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #5462ba23
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #3bc8c075
 SUSPECTS_TRIED = 3  # a budget of time
 LABEL_BONUS = 0.05  # of correlation: between equals, words and whole numbers come first
 
 
 def shortlist(table: Table, protocol: Protocol) -> list[Suspect]:
-    """The columns likeliest to name a person or group. Twins count once."""
+    """The columns likeliest to name a person or group. Twins count once, and made-up rows never."""
     rows = np.unique(protocol.twins, return_index=True)[1]
+    rows = rows[protocol.real[rows]]
     found = filter(None, (_suspect(column, table, rows) for column in _pool(table, protocol)))
 
     def likelihood(one: Suspect) -> tuple[bool, float]:
@@ -81,13 +83,16 @@ def shortlist(table: Table, protocol: Protocol) -> list[Suspect]:
 
     return sorted(found, key=likelihood, reverse=True)[:SUSPECTS_TRIED]
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #22809a63
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #7fba7cc3
 ROWS_A_PERSON, ROWS_A_NAMED_PERSON = 50, 200
+EVEN = 0.4  # groups of such sizes are worth this share of as many equal ones; a category's are not
 FEWEST_UNNAMED = 30  # values: with fewer, a column with no id's name is a category
 
 
 def _seems_a_person(suspect: Suspect, columns: list[Column]) -> bool:
     column = suspect.column
+    if not suspect.named and effective_count(column.count()[:-1]) < EVEN * len(column.levels):
+        return False
     most = (
         ROWS_A_NAMED_PERSON
         if suspect.named

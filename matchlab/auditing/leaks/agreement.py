@@ -73,8 +73,8 @@ def separation(figures: Any, y: Flags) -> float:
     spread = np.sqrt((classes[0].var() + classes[1].var()) / 2)
     return float(abs(classes[0].mean() - classes[1].mean()) / spread)
 
-# %% ../../../nbs/api/auditing/leaks/agreement.ipynb #23f85de2
-CUT_CROWD = 4.3  # a bell curve cut in two gives 2.6, and a flat one 3.5
+# %% ../../../nbs/api/auditing/leaks/agreement.ipynb #c8ac800f
+CUT_CROWD = 3.9  # a flat crowd cut in two gives 3.5, and up to 3.8 with only 100 rows
 ABSURD = 9  # species hardly ever lie further apart
 
 
