@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .._core.inputs import Flags, Floats, Integers
-from .folding import N_FOLDS
+from .dealing import N_FOLDS
 from .tasks import Numeric, Task
 from ..evaluation.intervals import Interval
 from matchlab.evaluation.intervals.influences import (

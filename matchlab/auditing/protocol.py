@@ -12,8 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .._core.inputs import Flags, Integers
-from .findings import Cure, Drop, Forward, KeepTogether, LeaveOut
-from matchlab.auditing.folding import (
+from matchlab.auditing.dealing import (
     Folds,
     forward_folds,
     grouped_folds,
@@ -21,6 +20,7 @@ from matchlab.auditing.folding import (
     join_groups,
     scorable,
 )
+from .findings import Cure, Drop, Forward, KeepTogether, LeaveOut
 from .levels import Column
 from .preparing import Table
 

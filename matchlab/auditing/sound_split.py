@@ -15,7 +15,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from .._core.foreign import as_pandas
 from .._core.inputs import Flags
-from .folding import Folds
+from .dealing import Folds
 from .row_order import rows_moved
 
 # %% ../../nbs/api/auditing/sound_split.ipynb #7d1ec961

@@ -16,8 +16,8 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from .._core.inputs import Flags, Floats, Integers
+from .dealing import Folds
 from .fold_scores import Fall, Score, score_folds
-from .folding import Folds
 from .own_model import adapt, own_fit
 from .preparing import Table
 from .protocol import Protocol

@@ -17,10 +17,10 @@ import numpy as np
 from ..._core.inputs import Integers
 from ..alikeness import alikeness, has_fingerprint
 from ..calendars import row_dates
+from ..dealing import N_FOLDS, groups_of, join_groups
 from ..examining import Check, Report
 from ..findings import Drop, Finding, KeepTogether, Severity
 from ..fold_scores import MATTERS, Fall
-from ..folding import N_FOLDS, groups_of, join_groups
 from ..id_parts import id_parts
 from ..levels import FEW_LEVELS, Column
 from ..preparing import Table

@@ -103,7 +103,7 @@ def _on_lines(columns: list[Column], classes: list[Integers], rng: np.random.Gen
             made_up[rows] = lie_between(steps[rows], np.arange(len(rows)))
     return made_up
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #c0fe92ae
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #4acf4371
 MOST_DECIMALS, MORE_DECIMALS = (
     3,
     2,
@@ -117,9 +117,11 @@ def _too_fine(column: Column, classes: list[Integers]) -> Flags | None:
     finer = [
         np.abs(values - values.round(k)) > 10.0**-9 for k in range(MOST_DECIMALS + MORE_DECIMALS)
     ]
+    digits = np.abs(values) / 10 ** np.floor(np.log10(np.abs(values).clip(1e-300)))
+    long = np.abs(digits - digits.round(MOST_DECIMALS)) > 10.0**-9  # 0.00024 is small, and not long
     for k in range(MOST_DECIMALS + 1):
         if min(finer[k][column.codes[rows]].mean() for rows in classes) <= STRAY:
-            fine = finer[k + MORE_DECIMALS - 1][column.codes]
+            fine = (finer[k + MORE_DECIMALS - 1] & long)[column.codes]
             varied = (
                 len(np.unique(column.codes[rows[fine[rows]]])) / len(rows) for rows in classes
             )

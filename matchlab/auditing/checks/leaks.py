@@ -19,7 +19,7 @@ from ..findings import Drop, Finding, named
 from ..fold_scores import MATTERS, Score
 from ..leaks.agreement import Giveaway
 from ..leaks.any_flag import find_flags
-from ..leaks.formulas import find_formula
+from ..leaks.arithmetic import find_formula
 from ..leaks.giveaways import find_giveaway
 from ..leaks.pairs import find_pairs
 from ..leaks.relatives import find_relatives

@@ -15,7 +15,7 @@ from scipy.special import expit
 
 from ..._core.inputs import Flags, Floats
 from .agreement import Giveaway, level_counts, range_agreement
-from .formulas import MOST_TERMS, formula_inputs
+from .arithmetic import MOST_TERMS, formula_inputs
 from ..levels import Column
 from ..tasks import Question
 

@@ -14,9 +14,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..dealing import groups_of, join_groups
 from ..examining import Check, NotChecked, Report
 from ..findings import Finding, Forward, KeepTogether
-from ..folding import groups_of, join_groups
 from ..levels import Column
 from ..preparing import Table
 from ..protocol import Protocol

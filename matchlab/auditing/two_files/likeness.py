@@ -16,7 +16,7 @@ import pandas as pd
 from ..._core.inputs import Integers
 from ..alikeness import has_fingerprint
 from ..calendars import tells_time
-from ..folding import groups_of
+from ..dealing import groups_of
 from ..levels import Column
 from .differences import Comparer, Difference, unseen
 from .stacking import Stack, loosely
