@@ -157,6 +157,16 @@ WITH_MODELS = {
         fitted("No signal; rows", [50, 400], make.audits, "rows", auc=0.5),
         fitted("AUC 0.95; rows", [50, 400], make.audits, "rows", auc=0.95),
         fitted("AUC 0.8; groups", [3, 20], make.audits, "n_groups", auc=0.8),
+        fitted("R² 0.5; rows", [30, 400], make.audits_of_numbers, "rows", errors="normal"),
+        fitted(
+            "R², lognormal errors; rows",
+            [50, 400],
+            make.audits_of_numbers,
+            "rows",
+            errors="lognormal",
+        ),
+        fitted("R² 0.5; groups", [3, 20], make.audits_of_numbers, "n_groups", errors="normal"),
+        fitted("Three classes; rows", [60, 400], make.audits_of_classes, "rows"),
     ],
 }
 

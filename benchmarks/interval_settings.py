@@ -11,6 +11,9 @@ from scipy.special import logit, ndtr, ndtri
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 import matchlab as ml
+from matchlab.auditing.preparing import prepare
+from matchlab.auditing.protocol import Protocol
+from matchlab.auditing.trials import Trials
 from matchlab.recommending.lists import ListComparison
 
 
@@ -486,3 +489,35 @@ def audits(rng, auc, rows=0, positive=0.3, n_groups=0):
     model = FirstColumn(lambda sign: signs.append(sign))
     sound = ml.audit(pd.DataFrame({"x": X[:, 0], "y": y}), "y", groups=groups, model=model).sound
     return {"sound": (sound, 0.5 + (auc - 0.5) * np.mean(signs))}
+
+
+def audits_of_numbers(rng, errors, rows=0, n_groups=0):
+    """The truth is the R² that the folds' own lines would have on new rows."""
+    (X, y, groups), fits = amounts_table(rng, 1, errors, rows, n_groups), []
+    model, noise = Line(lambda fit: fits.append(fit[0])), error_moments(errors)[1]
+    table = pd.DataFrame({"x": X[:, 0], "y": y})
+    trials = Trials(prepare(table, "y", groups=groups), model)
+    protocol = Protocol.declared(trials.table)
+    fits.clear()
+    sound = trials.score(protocol).interval(protocol.groups)
+    off = np.square(np.array(fits) - [0, 1]).sum(axis=1).mean()
+    return {"sound": (sound, 1 - (noise + off) / (1 + noise))}
+
+
+class OwnColumns(ClassifierMixin, BaseEstimator):
+    """Scores each class by its own column."""
+
+    def fit(self, X, y):
+        self.order_ = [X[y == code].mean().argmax() for code in np.unique(y)]
+        return self
+
+    def decision_function(self, X):
+        return X.to_numpy()[:, self.order_]
+
+
+def audits_of_classes(rng, rows, auc=0.9):
+    y = rng.permutation(np.digitize(np.arange(rows) / rows, [0.5, 0.8]))
+    table = pd.DataFrame(rng.normal(size=(rows, 3)) + separation(auc) * np.eye(3)[y]).assign(y=y)
+    trials = Trials(prepare(table, "y"), OwnColumns())
+    protocol = Protocol.declared(trials.table)
+    return {"sound": (trials.score(protocol).interval(protocol.groups), auc)}
