@@ -24,7 +24,7 @@ def as_written(text: str) -> str:
         r"[\\`*_~$<>&#|!\[\]]|:(?=/)", lambda mark: f"&#{ord(mark[0])};", " ".join(text.split())
     )
 
-# %% ../../nbs/api/course/accounts.ipynb #7c588300
+# %% ../../nbs/api/course/accounts.ipynb #4bfe045a
 def _listed(lines: Iterable[str]) -> str:
     return "\n".join(f"- {as_written(line)}" for line in lines)
 
@@ -33,7 +33,9 @@ def data_account(result: Audit) -> str:
     """The table, the use of its columns, and what the audit found, in Markdown."""
     uses = {
         "Used by the models": result.features,
-        "Left out as leaks": [name for name in result.drop if name not in result.ignored],
+        "Left out for the reasons below": [
+            name for name in result.drop if name not in result.ignored
+        ],
         "Left out as ids": result.ids,
         "Left out by choice": result.ignored,
     }
@@ -50,7 +52,7 @@ def data_account(result: Audit) -> str:
     ]
     return "\n\n".join(filter(None, paragraphs))
 
-# %% ../../nbs/api/course/accounts.ipynb #df8096e4
+# %% ../../nbs/api/course/accounts.ipynb #c0e6fe49
 SCORES = {
     "roc_auc": (
         "AUC",
@@ -75,10 +77,12 @@ def score_account(judged: Comparison) -> str:
     name, (label, meaning) = str(judged.table.index[0]), SCORES[judged.metric]
     score, lead = Interval(*judged.table.loc[name, ["estimate", "low", "high"]]), judged.lead(name)
     verdict = "clearly better" if lead.low > 0 else "not clearly better"
+    wins = int((judged.folds[name] > judged.folds.baseline).sum())
     if judged.metric == "r2" and lead.low > 0 >= score.low:
         verdict += ", though the R² itself may be below 0"
     return (
         f"On rows that it had not seen, the model's {label} is **{score}**. A baseline that ignores every "
         f"column gets {judged.table.estimate['baseline']:z.3f}. The model's lead is {lead}, so it is "
-        f"**{verdict}**. Brackets hold 95% intervals.\n\nThe {label} is {meaning}."
+        f"**{verdict}**. It is ahead in {wins} of {len(judged.folds)} folds. "
+        f"Brackets hold 95% intervals.\n\nThe {label} is {meaning}."
     )
