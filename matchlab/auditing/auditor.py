@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHECKS', 'LAST_CHECKS', 'STRAYS_SHOWN', 'audit']
 
-# %% ../../nbs/api/auditing/auditor.ipynb #e78e10c1
+# %% ../../nbs/api/auditing/auditor.ipynb #a5f02c45
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,6 +14,7 @@ import pandas as pd
 
 from .checks.drift import DRIFT
 from .checks.entities import ENTITIES, GROUP_NAMES
+from .checks.file_order import FILE_ORDER
 from .checks.follow_up import FOLLOW_UP
 from .checks.identifiers import IDENTIFIERS
 from .checks.interpolated import INTERPOLATED
@@ -36,8 +37,8 @@ from .two_files.file_checks import file_checks, likeness_of, stack_test
 from .two_files.stacking import Stack
 from ..tables.figures import as_words
 
-# %% ../../nbs/api/auditing/auditor.ipynb #bdf88ccd
-CHECKS = (IDENTIFIERS, LEAKS, FOLLOW_UP, INTERPOLATED, COPIES, MIRRORS, ENTITIES, DRIFT)
+# %% ../../nbs/api/auditing/auditor.ipynb #22fd9795
+CHECKS = (IDENTIFIERS, LEAKS, FOLLOW_UP, INTERPOLATED, COPIES, MIRRORS, ENTITIES, DRIFT, FILE_ORDER)
 LAST_CHECKS = (GROUP_NAMES, SKILL, FIT)  # they judge the score after every cure
 
 # %% ../../nbs/api/auditing/auditor.ipynb #21609d84

@@ -54,7 +54,7 @@ class Examination:
     def __repr__(self) -> str:
         return "\n".join(f"{f.severity}: {f.message}" for f in self.findings) or "Nothing found."
 
-# %% ../../nbs/api/auditing/examining.ipynb #ec243c29
+# %% ../../nbs/api/auditing/examining.ipynb #fba3db93
 def examine(trials: Trials, *checks: Check) -> Examination:
     """Run the checks that apply, in order."""
     table = trials.table
@@ -71,6 +71,8 @@ def examine(trials: Trials, *checks: Check) -> Examination:
                 protocol = protocol.apply(report.cure) if report.cure else protocol
             else:
                 protocol = protocol.apply(report)
+    for found in findings:
+        not_checked.pop(found.check, None)
     failed = {found.check for found in findings if found.severity != "note"} | set(not_checked)
     passed = list(dict.fromkeys(check.name for check in applying if check.name not in failed))
     return Examination(trials, protocol, findings, remarks, passed, not_checked)

@@ -56,7 +56,7 @@ def find_copies(columns: list[Column], y: Any, rng: np.random.Generator) -> Copi
         groups, repeated, by_chance, float((np.bincount(groups, differs) > 0)[groups].mean())
     )
 
-# %% ../../../nbs/api/auditing/checks/repeated_rows.ipynb #6f6186b6
+# %% ../../../nbs/api/auditing/checks/repeated_rows.ipynb #9e5f3da4
 MANY_COPIES = 0.05  # of the rows
 NEGLIGIBLE = 0.002  # of the rows
 NO_COINCIDENCE = 10  # times as many as chance would make
@@ -66,12 +66,14 @@ def _severity(copies: Copies, fall: Fall) -> Severity:
     if fall.grave and copies.repeated > NO_COINCIDENCE * copies.by_chance:
         return "error"
     beyond_chance = copies.by_chance < NEGLIGIBLE and copies.repeated >= MANY_COPIES
-    could_gain = max(fall.high - fall.low, copies.repeated * (1 - fall.low))
-    matters = beyond_chance and could_gain >= fall.task.effect(MATTERS)
-    mostly_copies = beyond_chance and 2 * copies.groups.max() < len(copies.groups)
-    return "warning" if fall.clear or matters or mostly_copies else "note"
+    could_gain = copies.repeated * (1 - fall.low) >= fall.task.effect(2 * MATTERS)
+    mostly_copies = 2 * copies.groups.max() < len(copies.groups)
+    matters = (beyond_chance and (could_gain or mostly_copies)) or (
+        mostly_copies and fall.reaches(MATTERS)
+    )
+    return "warning" if fall.clear or matters else "note"
 
-# %% ../../../nbs/api/auditing/checks/repeated_rows.ipynb #c0a10d4e
+# %% ../../../nbs/api/auditing/checks/repeated_rows.ipynb #967ea9ec
 def check_copies(table: Table, protocol: Protocol, trials: Trials) -> Iterator[Report]:
     """Repeated rows, and twins with different targets. Rows that differ in a leak are no copies."""
     leaks = [c for c in table.columns if c.name in protocol.dropped and not c.named_like_an_id]
@@ -86,6 +88,8 @@ def check_copies(table: Table, protocol: Protocol, trials: Trials) -> Iterator[R
     severity = _severity(copies, fall)
     little = "They make no clear difference to the score."
     message += little if severity == "note" else fall.told("copies stay together")
+    if severity == "warning" and not fall.clear:
+        message += " A model that learns rows by heart would gain more."
     evidence = {"repeated": copies.repeated, "opposed": copies.opposed}
     evidence |= {"shuffled": fall.high, "grouped": fall.low}
     cure = KeepTogether(copies.groups, "copies", twins=True)

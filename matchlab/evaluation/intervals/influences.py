@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TRAINING_TOO', 'FEW_GROUPS', 'influence_error', 'influence_interval', 'explained_interval']
 
-# %% ../../../nbs/api/evaluation/intervals/influences.ipynb #003e1f3c
+# %% ../../../nbs/api/evaluation/intervals/influences.ipynb #d331ff06
 import math
 
 import numpy as np
@@ -14,6 +14,7 @@ from ..._core.inputs import Flags, Floats, Integers
 from . import Interval
 from .bounded import bounded_interval, independent_rows, unseen_gap
 from .jackknife import Spread, effective_count, freedom_of
+from .means import tail_stretch
 
 # %% ../../../nbs/api/evaluation/intervals/influences.ipynb #230e576d
 def influence_error(influence: Floats, groups: Integers) -> float:
@@ -48,13 +49,15 @@ def influence_interval(
     rows = independent_rows(rare_sizes.sum(), worth, by_row=by_row, by_group=by_group)
     return bounded_interval(score, spread, rows=rows, groups=worth)
 
-# %% ../../../nbs/api/evaluation/intervals/influences.ipynb #cac1e5d3
+# %% ../../../nbs/api/evaluation/intervals/influences.ipynb #a9b95960
 def explained_interval(
     score: float, influence: Floats, groups: Integers, *, rare: Flags, fold_error: float
 ) -> Interval:
     """The interval of a cross-validated R². `rare` marks the tested rows."""
     left, reach = 1 - score, _spread(influence, groups, rare, fold_error).reach
-    times = (
-        1 + reach / left + (reach / left) ** 2 / 2 if left > 0 else 1
-    )  # exp, held in at the far end
-    return Interval(score, min(1 - left * times, score - unseen_gap(rare.sum())), 1 - left / times)
+    least = score - unseen_gap(rare.sum())
+    if left <= 0:
+        return Interval(score, least, score)
+    reaches = np.multiply(tail_stretch(influence[rare]), reach / left)
+    more, less = 1 + reaches + reaches**2 / 2  # as exp would, without running away
+    return Interval(score, float(min(1 - left * more, least)), float(1 - left / less))
