@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ALIKE_NEIGHBOURS', 'RUNS_A_CLASS', 'SORTED', 'N_STRETCHES', 'FILE_ORDER', 'comes_in_runs', 'check_file_order']
 
-# %% ../../../nbs/api/auditing/checks/file_order.ipynb #f6c8961c
+# %% ../../../nbs/api/auditing/checks/file_order.ipynb #bc84387a
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,6 +14,7 @@ from scipy.stats import rankdata
 from ..calendars import row_dates
 from ..examining import Check, Report
 from ..findings import Finding, KeepTogether
+from ..fold_scores import CLEAR_GAPS
 from ..preparing import Table
 from ..protocol import Protocol, joined
 from ..tasks import Numeric
@@ -33,7 +34,7 @@ def comes_in_runs(table: Table) -> bool:
     changes = (np.diff(q.answers).mean() / (2 * q.answers.var()) for q in table.questions)
     return not is_sorted and 1 - min(changes) >= ALIKE_NEIGHBOURS
 
-# %% ../../../nbs/api/auditing/checks/file_order.ipynb #6381eda4
+# %% ../../../nbs/api/auditing/checks/file_order.ipynb #260cac8b
 N_STRETCHES = 20  # four for each fold
 
 
@@ -49,14 +50,15 @@ def check_file_order(table: Table, protocol: Protocol, trials: Trials) -> Iterat
     except NoFoldsError:
         return
     if fall.clear:
+        large = fall.reaches(max(CLEAR_GAPS)[0])
         yield Finding(
             "time_drift",
-            "warning" if fall.grave else "note",
+            "warning" if large else "note",
             (),
             "Neighbouring rows are alike, as in a series. "
             + fall.told("whole stretches of the table are held out"),
             {"shuffled": fall.high, "grouped": fall.low},
-            KeepTogether(stretches, "neighbouring rows") if fall.grave else None,
+            KeepTogether(stretches, "neighbouring rows") if large else None,
             "Find out what orders the rows. If it is time, number them and give that as the time.",
         )
 

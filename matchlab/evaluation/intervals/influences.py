@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['TRAINING_TOO', 'FEW_GROUPS', 'influence_error', 'influence_interval', 'explained_interval']
 
-# %% ../../../nbs/api/evaluation/intervals/influences.ipynb #d331ff06
+# %% ../../../nbs/api/evaluation/intervals/influences.ipynb #c92bd6f9
 import math
 
 import numpy as np
@@ -15,6 +15,7 @@ from . import Interval
 from .bounded import bounded_interval, independent_rows, unseen_gap
 from .jackknife import Spread, effective_count, freedom_of
 from .means import tail_stretch
+from .regression_scores import with_unseen_error
 
 # %% ../../../nbs/api/evaluation/intervals/influences.ipynb #230e576d
 def influence_error(influence: Floats, groups: Integers) -> float:
@@ -49,13 +50,13 @@ def influence_interval(
     rows = independent_rows(rare_sizes.sum(), worth, by_row=by_row, by_group=by_group)
     return bounded_interval(score, spread, rows=rows, groups=worth)
 
-# %% ../../../nbs/api/evaluation/intervals/influences.ipynb #a9b95960
+# %% ../../../nbs/api/evaluation/intervals/influences.ipynb #296cd535
 def explained_interval(
     score: float, influence: Floats, groups: Integers, *, rare: Flags, fold_error: float
 ) -> Interval:
     """The interval of a cross-validated R². `rare` marks the tested rows."""
     left, reach = 1 - score, _spread(influence, groups, rare, fold_error).reach
-    least = score - unseen_gap(rare.sum())
+    least = min(score - unseen_gap(rare.sum()), 1 - with_unseen_error(left, rare.sum()))
     if left <= 0:
         return Interval(score, least, score)
     reaches = np.multiply(tail_stretch(influence[rare]), reach / left)
