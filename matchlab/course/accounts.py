@@ -5,11 +5,9 @@
 # %% auto #0
 __all__ = ['SCORES', 'as_written', 'data_account', 'score_account']
 
-# %% ../../nbs/api/course/accounts.ipynb #d1b0df31
+# %% ../../nbs/api/course/accounts.ipynb #5db47eb4
 import re
 from collections.abc import Iterable
-
-import pandas as pd
 
 from ..auditing.findings import named
 from ..auditing.result import Audit
