@@ -46,7 +46,7 @@ class Suspect:
     named: bool
     lasting: float
 
-# %% ../../../nbs/api/auditing/checks/entities.ipynb #5af79415
+# %% ../../../nbs/api/auditing/checks/entities.ipynb #3e30d5c9
 SURE = 4  # a z-score: one false alarm in 30,000 columns
 BALANCED = 0.95  # of as many equal groups: a design with a few drop-outs
 REPEATED = 0.3  # of the rows must share their value with another
@@ -64,7 +64,7 @@ def _suspect(column: Column, table: Table, rows: Integers) -> Suspect | None:
         return None
     correlation, z = max(alikeness(part, asked.answers[rows]) for asked in table.questions)
     lasting = correlation * (z >= SURE) * sizes.sum() / len(rows)
-    in_runs = np.count_nonzero(np.diff(part.codes)) < len(sizes)
+    in_runs = int(np.count_nonzero(np.diff(part.codes))) < len(sizes)
     by_design = effective_count(sizes) >= BALANCED * len(sizes)
     by_design = by_design and (in_runs or has_fingerprint(column, table.columns))
     worth_a_trial = lasting or (named and not column.parts) or by_design

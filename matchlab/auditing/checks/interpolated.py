@@ -130,7 +130,7 @@ def _too_fine(column: Column, classes: list[Integers]) -> Flags | None:
             return finer[k][column.codes] if max(varied) >= TIMES_OTHERS * STRAY else None
     return None
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #dcdb1f4d
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #3a18be91
 def find_interpolated(columns: list[Column], y: Any, rng: np.random.Generator) -> Flags:
     """The rows that were interpolated between others of their class."""
     columns = [c for c in columns if c.kind == "number" and len(c.levels) > FEW_LEVELS]
@@ -138,7 +138,7 @@ def find_interpolated(columns: list[Column], y: Any, rng: np.random.Generator) -
     classes = [rows for code in np.unique(y) if len(rows := np.flatnonzero(y == code)) > NEAR]
     if len(columns := columns[:MOST_COLUMNS]) < 2 or len(classes) < 2:
         return np.zeros(len(y), bool)
-    fine = [rows for column in columns if (rows := _too_fine(column, classes)) is not None]
+    fine = [flags for column in columns if (flags := _too_fine(column, classes)) is not None]
     on_lines = _on_lines(columns, classes, rng)
     return np.asarray(on_lines | np.any(fine, axis=0)) if len(fine) > 1 else on_lines
 
