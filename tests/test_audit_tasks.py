@@ -9,6 +9,7 @@ from audit_tables import ordinary, smoted, visits, with_classes, with_number
 from sklearn.datasets import load_diabetes, load_wine
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from typer.testing import CliRunner
@@ -110,3 +111,29 @@ def test_awkward_columns_and_few_rows_raise_nothing(task, rng):
     result = ml.audit(pd.DataFrame({"y": y, **columns, **dates}), "y")
     assert result.task == task and "no_skill" in set(result.findings.check)
     assert json.loads(result.to_json())["sound"]["low"] < result.sound.high
+
+
+def _with_a_leak():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(200, 2)), columns=["a", "b"])
+    y = table.a + rng.normal(0, 0.7, 200) > 0
+    return table.assign(refund=1000 * y + rng.normal(0, 50, 200), y=y)
+
+
+def test_a_model_of_distances_scores_as_if_the_leak_were_deleted():
+    table, model = _with_a_leak(), KNeighborsClassifier()
+    cured = ml.audit(table.drop(columns="refund"), "y", model=model).sound.estimate
+    assert ml.audit(table, "y", model=model).sound.estimate == pytest.approx(cured)
+
+
+def test_words_that_count_as_no_target_are_named():
+    table = _with_a_leak().assign(y=lambda t: np.where(t.y, "yes", "no"))
+    table.loc[:14, "y"] = "?"
+    result = ml.audit(table, "y")
+    assert result.task == "binary" and "In 'y', read as missing: '?'." in result.notes
+
+
+@pytest.mark.parametrize("names", [[0, 1, 2, 3], [*zip("xxxy", "abca", strict=True)]])
+def test_columns_may_be_named_by_numbers_or_tuples(names):
+    result = ml.audit(_with_a_leak().set_axis(pd.Index(names), axis=1), names[3])
+    assert result.drop == [names[2]] and "np." not in repr(result) + result.to_json()

@@ -41,18 +41,23 @@ from ..tables.figures import as_words
 CHECKS = (IDENTIFIERS, LEAKS, FOLLOW_UP, INTERPOLATED, COPIES, MIRRORS, ENTITIES, DRIFT, FILE_ORDER)
 LAST_CHECKS = (GROUP_NAMES, SKILL, FIT)  # they judge the score after every cure
 
-# %% ../../nbs/api/auditing/auditor.ipynb #21609d84
+# %% ../../nbs/api/auditing/auditor.ipynb #4aac2744
 STRAYS_SHOWN = 3
 
 
 def _table_notes(table: Table, inferred: bool) -> Iterator[str]:
     if unlabelled := int((~table.labelled).sum()):
         yield f"Left out for having no target: {unlabelled:,} row{'s' * (unlabelled > 1)}."
+    strays_of = dict(table.strays)
+    if table.target in table.data:
+        cells = table.data[table.target][~table.labelled].dropna().astype(str).str.strip()
+        if unread := cells[cells != ""].unique().tolist():
+            strays_of[table.target] = unread
     if inferred and not isinstance(table.task, Binary):
         yield f"The task was taken to be {table.task.name}. If that is wrong, give the task."
     if isinstance(task := table.task, Multiclass) and (small := task.classes[task.n_scored :]):
         yield f"Too small for an AUC of their own, at under {MIN_CLASS_ROWS} rows: {named(small)}."
-    for name, strays in table.strays.items():
+    for name, strays in strays_of.items():
         more = " and more" * (len(strays) > STRAYS_SHOWN)
         yield f"In {name!r}, read as missing: {', '.join(map(repr, strays[:STRAYS_SHOWN]))}{more}."
 

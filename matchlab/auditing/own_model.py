@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['TRIAL_ROWS', 'task_of_model', 'own_fit', 'OwnModel', 'adapt']
 
-# %% ../../nbs/api/auditing/own_model.ipynb #b550c926
+# %% ../../nbs/api/auditing/own_model.ipynb #b0f99e71
+import warnings
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -56,7 +57,7 @@ def own_fit(
     by_class = pd.DataFrame(scores, columns=classes)
     return by_class.reindex(columns=range(task.n_scored), fill_value=0).to_numpy(), None
 
-# %% ../../nbs/api/auditing/own_model.ipynb #b1691a23
+# %% ../../nbs/api/auditing/own_model.ipynb #dad4d46b
 @dataclass(frozen=True, eq=False)
 class OwnModel:
     """A model, the columns that it can be fitted to, and a note on what that took."""
@@ -64,13 +65,37 @@ class OwnModel:
     model: Any
     X: pd.DataFrame
     note: str
+    table: Table
+    trial: Integers
 
     def inputs(self, rows: Integers, without: Collection[Hashable], seed: int) -> pd.DataFrame:
-        """Its inputs on some `rows`, with the columns in `without` shuffled."""
+        """Its inputs on some `rows`, with nothing to learn from the columns in `without`."""
+        names = self.X.columns[self.X.columns.isin(list(without))]
+        if names.empty or self._takes(self._blanked(self.trial, names)):
+            return self._blanked(rows, names)
         X, rng = self.X.iloc[rows].copy(), np.random.default_rng(seed)
-        for name in X.columns[X.columns.isin(list(without))]:
+        for name in names:
             X[name] = X[name].array[rng.permutation(len(X))]
         return X
+
+    def _blanked(self, rows: Integers, names: pd.Index) -> pd.DataFrame:
+        X = self.X.iloc[rows].copy()
+        for name in names:
+            whole = self.X[name]
+            same = whole.array[np.full(len(X), whole.notna().to_numpy().argmax())]
+            X[name] = 0 if whole.dtype.kind in "iuf" else same
+        return X
+
+    def _takes(self, X: pd.DataFrame) -> bool:
+        rows, y = np.arange(len(X)), self.table.y[self.trial]
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            warnings.simplefilter("error", RuntimeWarning)  # it divided by the column's spread
+            try:
+                predicted, _ = own_fit(self.model, X, self.table.task, y, rows, rows)
+            except Exception:  # each library has its own way to refuse a constant
+                return False
+        return bool(np.isfinite(predicted).all())
 
 # %% ../../nbs/api/auditing/own_model.ipynb #ad944cef
 TRIAL_ROWS = 200  # of each answer: a budget of time
@@ -81,7 +106,7 @@ def _trial_rows(table: Table, X: pd.DataFrame) -> Integers:
     gaps = X.isna().to_numpy().argmax(axis=0)
     return np.unique(np.concatenate([gaps, *(np.flatnonzero(side)[:TRIAL_ROWS] for side in sides)]))
 
-# %% ../../nbs/api/auditing/own_model.ipynb #9fbb9ff1
+# %% ../../nbs/api/auditing/own_model.ipynb #41860b5b
 def adapt(model: Any, table: Table) -> OwnModel:
     """`model`, ready to be fitted to `table`."""
     if isinstance(table.task, Multiclass) and task_of_model(model) == Numeric.name:
@@ -103,8 +128,8 @@ def adapt(model: Any, table: Table) -> OwnModel:
         except (ValueError, TypeError, KeyError, IndexError) as error:
             errors.append(str(error).strip().split("\n")[0][:150])
         else:
-            return OwnModel(candidate, columns, note.format(*errors[:1]))
+            return OwnModel(candidate, columns, note.format(*errors[:1]), table, rows)
     raise ValueError(
         f"`model` cannot be fitted to this table: {errors[-1]}. Give a pipeline that takes every "
-        "column but the target, or leave `model` out."
+        "column but the target, and any classes as 0, 1 and so on. Or leave `model` out."
     )

@@ -58,9 +58,9 @@ class Table:
         """An ignored column is kept from the model, but it may still say who a row is about."""
         return self.columns + [as_column(self.data[n][self.labelled]) for n in self.ignored]
 
-# %% ../../nbs/api/auditing/preparing.ipynb #8e96eb26
+# %% ../../nbs/api/auditing/preparing.ipynb #b0121ee5
 def _given(data: pd.DataFrame, column: Any, role: str) -> pd.Series:
-    if np.ndim(column) == 0:
+    if np.ndim(column) == 0 or (isinstance(column, tuple) and column in list(data)):
         return pd.Series(data[find_column(data, column)])
     if np.shape(column) != (len(data),):
         raise ValueError(f"`{role}` must name one column, or give a value for each of the rows.")
@@ -88,7 +88,7 @@ def _typed(data: pd.DataFrame, ids: list[Hashable]) -> Typed:
         del typed.strays[name]
     return typed
 
-# %% ../../nbs/api/auditing/preparing.ipynb #5bb90668
+# %% ../../nbs/api/auditing/preparing.ipynb #fcbc3923
 MAX_AUDIT_COLUMNS = 2_000  # a budget of time
 
 
@@ -103,6 +103,9 @@ def _checked(data: Any) -> pd.DataFrame:
     check_size(rows=len(frame), columns=frame.shape[1])
     if len(repeated := frame.columns[frame.columns.duplicated()]):
         raise ValueError(f"Two columns are called {repeated[0]!r}. Rename one of them.")
+    if frame.columns.dtype.kind in "iuf":  # or messages would speak of `np.int64(3)`
+        frame = frame.copy(deep=False)
+        frame.columns = frame.columns.astype(object)
     return frame
 
 # %% ../../nbs/api/auditing/preparing.ipynb #0b2980b6

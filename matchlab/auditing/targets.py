@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MIN_CLASS_ROWS', 'MAX_CLASSES', 'MOST_NUMBERED_CLASSES', 'TASKS', 'Target', 'read_target']
 
-# %% ../../nbs/api/auditing/targets.ipynb #259d8e47
+# %% ../../nbs/api/auditing/targets.ipynb #bfe1f7f1
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from .._core.inputs import Flags, positive_class, two_classes
 from .tasks import Binary, Multiclass, Numeric, Task
 from ..tables.figures import as_figures, as_words, holds_figures
 from ..tables.kinds import Typed
+from ..tables.spellings import GAPS
 
 # %% ../../nbs/api/auditing/targets.ipynb #fc0e92c5
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,7 @@ def _binary(values: pd.Series, words: Any, pos_label: Any) -> Target:
     classes.sort(key=lambda word: word == positive)
     return Target(Binary(_spellings(values, words, classes)), labelled, y)
 
-# %% ../../nbs/api/auditing/targets.ipynb #5bc1f495
+# %% ../../nbs/api/auditing/targets.ipynb #3f3b0ce0
 MAX_CLASSES = 100  # a budget of time: each class has trees of its own
 
 
@@ -68,10 +69,11 @@ def _multiclass(values: pd.Series, words: Any) -> Target:
     counts = pd.Series(words[labelled]).value_counts().sort_index()
     counts = counts.sort_values(ascending=False, kind="stable")
     if len(counts) > MAX_CLASSES:
+        cure = 'give the task as "regression", with a regressor for any model of your own'
         raise ValueError(
             f"{values.name!r} has {len(counts):,} classes, such as {list(counts.index[:3])}, and an "
             f"audit takes up to {MAX_CLASSES}. Merge the rare ones or, if these are quantities, "
-            "write them as plain numbers."
+            f"{cure if holds_figures(values) else 'write them as plain numbers'}."
         )
     if (n_scored := int((counts >= MIN_CLASS_ROWS).sum())) < 2:
         raise ValueError(
@@ -82,11 +84,13 @@ def _multiclass(values: pd.Series, words: Any) -> Target:
     task = Multiclass(_spellings(values, words, counts.index), n_scored)
     return Target(task, labelled, counts.index.get_indexer(pd.Index(words[labelled])))
 
-# %% ../../nbs/api/auditing/targets.ipynb #e26653d0
+# %% ../../nbs/api/auditing/targets.ipynb #bc64f346
 def _numeric(typed: pd.Series) -> Target:
     if not holds_figures(typed):
+        words = typed.dropna().astype(str)
+        word = words.iloc[int(pd.to_numeric(words, errors="coerce").isna().argmax())]
         raise ValueError(
-            f"{typed.name!r} holds words, such as {typed.dropna().iloc[0]!r}, so it cannot be the "
+            f"{typed.name!r} holds words, such as {word!r}, so it cannot be the "
             'target of a regression. Write it as numbers, or give the task as "multiclass".'
         )
     figures = as_figures(typed).to_numpy()
@@ -98,7 +102,7 @@ def _numeric(typed: pd.Series) -> Target:
         )
     return Target(Numeric(), labelled, y)
 
-# %% ../../nbs/api/auditing/targets.ipynb #cf6d1421
+# %% ../../nbs/api/auditing/targets.ipynb #c209616c
 MOST_NUMBERED_CLASSES = 10  # the digits, or marks out of ten
 TASKS = (Binary.name, Multiclass.name, Numeric.name)
 
@@ -109,10 +113,14 @@ def _typed(values: pd.Series, task: str | None) -> pd.Series:
         return values
     if task != Numeric.name and len(set(_words(values)) - {""}) <= 2:
         return values
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        values = values.mask(_words(values) == "?")  # a feature's level, maybe, but never an answer
     typed = Typed((values.astype(object) if task == Numeric.name else values).to_frame())
     read = typed.table.iloc[:, 0]
     few = task == Multiclass.name or read.nunique() <= MOST_NUMBERED_CLASSES
-    return values if typed.strays and few and task != Numeric.name else read
+    if typed.strays and few and task != Numeric.name:
+        return values.mask(values.isin(GAPS))
+    return read
 
 # %% ../../nbs/api/auditing/targets.ipynb #6d48f58e
 def _inferred(typed: pd.Series, n_values: int, preferred: str | None) -> str:
@@ -124,7 +132,7 @@ def _inferred(typed: pd.Series, n_values: int, preferred: str | None) -> str:
     few = n_values <= MOST_NUMBERED_CLASSES
     return preferred or (Multiclass.name if whole and few else Numeric.name)
 
-# %% ../../nbs/api/auditing/targets.ipynb #f572b37e
+# %% ../../nbs/api/auditing/targets.ipynb #b1ab3ef4
 def read_target(
     values: pd.Series, task: str | None = None, pos_label: Any = None, preferred: str | None = None
 ) -> Target:
@@ -138,7 +146,7 @@ def read_target(
         raise ValueError(
             f"The target {values.name!r} holds dates. Predict a number, such as the days until then."
         )
-    values = typed if holds_figures(typed) and typed.nunique() > 2 else values
+    values = typed if holds_figures(typed) and typed.nunique() > 2 else values.mask(typed.isna())
     n_values = values.nunique() if holds_figures(values) else len(set(_words(values)) - {""})
     task = task or _inferred(typed, n_values, preferred)
     if task == Binary.name or n_values == 1 or (task == Multiclass.name and n_values == 2):
