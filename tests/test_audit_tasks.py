@@ -137,3 +137,18 @@ def test_words_that_count_as_no_target_are_named():
 def test_columns_may_be_named_by_numbers_or_tuples(names):
     result = ml.audit(_with_a_leak().set_axis(pd.Index(names), axis=1), names[3])
     assert result.drop == [names[2]] and "np." not in repr(result) + result.to_json()
+
+
+def test_a_marker_of_no_target_is_no_new_class_in_the_test_file():
+    table = _with_a_leak().assign(y=lambda t: np.where(t.y, "yes", "no")).drop(columns="refund")
+    table.loc[::5, "y"] = "?"
+    assert "shift" in ml.audit(table[:120], "y", test=table[120:]).passed
+    assert table.y.notna().all()
+
+
+def test_the_page_says_what_was_ignored_and_that_only_the_test_file_is_at_fault(tmp_path):
+    table = _with_a_leak()
+    result = ml.audit(table[:120], "y", test=table[120:].assign(b=table.b + 9), ignore="refund")
+    page = result.save(tmp_path / "audit.html").read_text("utf-8")
+    assert "Not for the test file." in page
+    assert "every column not ignored" in page and "every column not ignored" in repr(result)

@@ -180,3 +180,13 @@ def test_a_missing_score_gives_no_p_value_and_spares_the_other_models(failing):
     assert found.table.loc["sound"].equals(alone.table.loc["sound"])
     with pytest.raises(ValueError, match="no score on some folds"):
         found.lead("broken")
+
+
+@pytest.mark.parametrize("odd", ["north", np.nan])
+def test_words_and_gaps_get_a_cure_that_works(odd):
+    X, y = pd.DataFrame({"x": range(60), "odd": [odd, 1, 2] * 20}), np.arange(60) >= 30
+    options = {"cv": StratifiedKFold(3), "n_permutations": 0, "progress": False}
+    with pytest.raises(ValueError, match="TableEncoder"):
+        ml.compare_models({"m": LogisticRegression()}, X, y, **options)
+    cured = make_pipeline(ml.TableEncoder(), LogisticRegression())
+    assert ml.compare_models({"m": cured}, X, y, **options).table.estimate["m"] > 0.9

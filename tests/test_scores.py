@@ -124,3 +124,8 @@ def test_scores_at_k_agree_with_counting_by_hand(order, wanted, k):
     hits = len(wanted & set(order[:k]))
     ndcg = metrics.ndcg_score([[one in wanted for one in order]], [-np.arange(8)], k=k)
     np.testing.assert_allclose(found, [hits / len(wanted), hits / k, ndcg])
+
+
+def test_an_r2_with_a_far_floor_is_not_rounded_to_perfect():
+    assert str(ml.Interval(0.616, -40.3, 0.9)) == "0.616 (-40.300 to 0.900)"
+    assert str(ml.Interval(0.6, -40.3, 41.2)) == "1 (-40 to 41)"

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CHECKS', 'LAST_CHECKS', 'STRAYS_SHOWN', 'audit']
 
-# %% ../../nbs/api/auditing/auditor.ipynb #a5f02c45
+# %% ../../nbs/api/auditing/auditor.ipynb #1b415bf1
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,25 +34,39 @@ from .targets import MIN_CLASS_ROWS
 from .tasks import Binary, Classes, Multiclass
 from .trials import Trials
 from .two_files.file_checks import file_checks, likeness_of, stack_test
-from .two_files.stacking import Stack
+from .two_files.stacking import Stack, checked_test, match_header
 from ..tables.figures import as_words
 
 # %% ../../nbs/api/auditing/auditor.ipynb #22fd9795
 CHECKS = (IDENTIFIERS, LEAKS, FOLLOW_UP, INTERPOLATED, COPIES, MIRRORS, ENTITIES, DRIFT, FILE_ORDER)
 LAST_CHECKS = (GROUP_NAMES, SKILL, FIT)  # they judge the score after every cure
 
-# %% ../../nbs/api/auditing/auditor.ipynb #4aac2744
+# %% ../../nbs/api/auditing/auditor.ipynb #29d754f2
 STRAYS_SHOWN = 3
+
+
+def _markers(table: Table) -> list[str]:
+    """The words that stand for no target."""
+    if table.target not in table.data:
+        return []
+    cells = table.data[table.target][~table.labelled].dropna().astype(str).str.strip()
+    return list(cells[cells != ""].unique())
+
+
+def _without_markers(test: Any, table: Table) -> Any:
+    """They stand for no target in the test table too."""
+    if not (markers := _markers(table)):
+        return test
+    test = checked_test(test).copy()
+    if (name := match_header(table.data.columns, test.columns).get(table.target)) is not None:
+        test[name] = test[name].mask(test[name].astype(str).str.strip().isin(markers))
+    return test
 
 
 def _table_notes(table: Table, inferred: bool) -> Iterator[str]:
     if unlabelled := int((~table.labelled).sum()):
         yield f"Left out for having no target: {unlabelled:,} row{'s' * (unlabelled > 1)}."
-    strays_of = dict(table.strays)
-    if table.target in table.data:
-        cells = table.data[table.target][~table.labelled].dropna().astype(str).str.strip()
-        if unread := cells[cells != ""].unique().tolist():
-            strays_of[table.target] = unread
+    strays_of = table.strays | ({table.target: markers} if (markers := _markers(table)) else {})
     if inferred and not isinstance(table.task, Binary):
         yield f"The task was taken to be {table.task.name}. If that is wrong, give the task."
     if isinstance(task := table.task, Multiclass) and (small := task.classes[task.n_scored :]):
@@ -123,7 +137,7 @@ def _result(found: Examination, stack: Stack | None, inferred: bool) -> Audit:
         **_in_own_words(table),
     )
 
-# %% ../../nbs/api/auditing/auditor.ipynb #c35f720e
+# %% ../../nbs/api/auditing/auditor.ipynb #0d7fb3c0
 def audit(
     data: Any,
     target: Any,
@@ -167,7 +181,7 @@ def audit(
     """
     reading = {"task": task, "pos_label": pos_label, "preferred": task_of_model(model)}
     table = prepare(data, target, groups, time, ignore, **reading)
-    stack = None if test is None else stack_test(table, test)
+    stack = None if test is None else stack_test(table, _without_markers(test, table))
     trials = Trials(table, model, int(np.random.default_rng(random_state).integers(2**30)), n_jobs)
     found = examine(trials, *CHECKS, *file_checks(stack), *LAST_CHECKS)
     return _result(found, stack, inferred=task is None)

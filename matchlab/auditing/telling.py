@@ -39,7 +39,7 @@ def subject(audit: Any) -> str:
     positive = f" The positive one is {classes.index.tolist()[-1]!r}." * (audit.task == Binary.name)
     return f"{size} has {len(classes)} classes: {', '.join(counts)}{more}.{positive}"
 
-# %% ../../nbs/api/auditing/telling.ipynb #16c842b2
+# %% ../../nbs/api/auditing/telling.ipynb #95fa9e27
 def answer(audit: Any) -> tuple[str, str]:
     """Whether the naive score can be trusted, in a word or two and then in full."""
     label, alarms = _TASKS[audit.task].label, audit.findings.query("severity != 'note'")
@@ -49,6 +49,9 @@ def answer(audit: Any) -> tuple[str, str]:
     shared = " The two files overlap, so a test score may be too high." * (
         "overlap" in set(alarms.check)
     )
+    if set(alarms.check) == {"shift"} and naive == sound:
+        only = f"The {label} is {sound} on rows like the training rows, but the test file differs."
+        return "Not for the test file.", f"{only} Read the warnings before you predict it."
     if not audit.ok:
         return "No.", moved + luck + shared
     if set(alarms.check) - {"no_skill"}:
@@ -79,14 +82,14 @@ def _reliance_lines(audit: Any, label: str) -> list[str]:
         *(f"  {row.feature!r}: without it, the {label} is {row.score_without:.3f}" for row in rows),
     ]
 
-# %% ../../nbs/api/auditing/telling.ipynb #3df08e1d
+# %% ../../nbs/api/auditing/telling.ipynb #46c31ee6
 def as_text(audit: Any) -> str:
     """The whole audit, for a terminal."""
     label = _TASKS[audit.task].label
     lines = [
         f"Audit of {audit.target!r}: {audit.summary}.",
         subject(audit),
-        f"Naive {label} {audit.naive}: every column, rows shuffled",
+        f"Naive {label} {audit.naive}: every column{' not ignored' * bool(audit.ignored)}, rows shuffled",
         f"Sound {label} {audit.sound}: {audit.splitter.description}",
         *([f"The split most like the test file: {audit.like_test}"] if audit.like_test else []),
         *([f"Columns to drop: {named(audit.drop)}"] if audit.drop else []),

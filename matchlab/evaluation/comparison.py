@@ -336,7 +336,7 @@ def _target_and_scorer(y: Any, task: str, scoring: Any, pos_label: Any) -> tuple
         return y.astype(float), "r2" if scoring is None else scoring
     return y, many_class_scorer(scoring, y)
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #dcbb30e9
+# %% ../../nbs/api/evaluation/comparison.ipynb #bfbb986d
 def compare_models(
     models: Mapping[str, Any],
     X: Any,
@@ -426,7 +426,17 @@ def compare_models(
     }
     # The bar counts fits as they start, since not every backend can report them as they end.
     shown = tqdm(jobs.values(), "Comparing", leave=False, disable=not progress)
-    results = dict(zip(jobs, Parallel(n_jobs=n_jobs)(shown), strict=True))
+    try:
+        results = dict(zip(jobs, Parallel(n_jobs=n_jobs)(shown), strict=True))
+    except ValueError as error:
+        if not (
+            cause := re.search("could not convert string to float.*|X contains NaN", str(error))
+        ):
+            raise
+        raise ValueError(
+            f"A model cannot take the words or gaps in `X` ({cause[0]}). Give it as "
+            "`make_pipeline(ml.TableEncoder(), model)`."
+        ) from error
     losses = _mean_losses(results, y, folds, name) if task == "regression" else {}
     return _summarise(results, task, name, folding, list(classes.values()), losses)
 

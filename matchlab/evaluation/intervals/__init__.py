@@ -15,13 +15,15 @@ import pandas as pd
 # %% ../../../nbs/api/evaluation/intervals/index.ipynb #0b2fbefe
 TAIL = 0.025
 
-# %% ../../../nbs/api/evaluation/intervals/index.ipynb #fc597e70
-def _decimals(low: float, high: float) -> int:
+# %% ../../../nbs/api/evaluation/intervals/index.ipynb #94d53560
+def _decimals(estimate: float, low: float, high: float) -> int:
     usual = 0 if max(abs(low), abs(high)) >= 20 else 3  # money and counts, or scores
+    if -1 < estimate <= high <= 1:  # a score still, though an R² has no floor
+        usual = 3
     width = high - low
     return max(usual, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else usual
 
-# %% ../../../nbs/api/evaluation/intervals/index.ipynb #a91aeff2
+# %% ../../../nbs/api/evaluation/intervals/index.ipynb #79d6cafe
 @dataclass(frozen=True)
 class Interval:
     """An estimate with its 95% interval.
@@ -47,7 +49,7 @@ class Interval:
         return self.low > 0 or self.high < 0
 
     def __format__(self, spec: str) -> str:
-        spec = spec or f",.{_decimals(self.low, self.high)}f"
+        spec = spec or f",.{_decimals(self.estimate, self.low, self.high)}f"
         return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
 
     def __repr__(self) -> str:
