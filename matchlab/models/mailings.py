@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['FEW_SLIPS', 'SLIP_FACTOR', 'FAR_OUT', 'ROWS_PER_ID', 'NEARLY_ALL', 'FEW', 'COPIED', 'BY_CHANCE', 'ENOUGH_SETS',
-           'read_gifts', 'without_slips', 'is_id', 'check_no_giveaway', 'row_codes', 'originals', 'units']
+           'read_gifts', 'without_slips', 'is_id', 'check_no_giveaway', 'originals', 'units']
 
-# %% ../../nbs/api/models/mailings.ipynb #cf2a171a
+# %% ../../nbs/api/models/mailings.ipynb #1552f03c
 from collections.abc import Hashable
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.inputs import Flags, Floats, Integers
+from .._core.rows import number_rows
 from ..tables.figures import as_figures, holds_figures, is_id_name
 from ..tables.kinds import Typed
 from ..tables.numbers import is_currency
@@ -73,23 +74,14 @@ def check_no_giveaway(name: Hashable, column: pd.Series, responded: Flags) -> No
         if column[one].isin(usual).mean() >= NEARLY_ALL and column[other].isin(usual).mean() <= FEW:
             raise ValueError(f"Column {name!r} gives the response away. Leave it out of `X`.")
 
-# %% ../../nbs/api/models/mailings.ipynb #af53060a
+# %% ../../nbs/api/models/mailings.ipynb #5aefc213
 COPIED, BY_CHANCE = 0.3, 0.1  # the gap between them is too wide for luck, even with ten responders
-
-
-def row_codes(table: pd.DataFrame) -> Integers:
-    """One number for each distinct row."""
-    if table.columns.empty:
-        return np.zeros(len(table), dtype=np.intp)
-    return pd.factorize(pd.util.hash_pandas_object(table, index=False))[0]
-
-# %% ../../nbs/api/models/mailings.ipynb #2ece7ae6
 ENOUGH_SETS = 10  # by luck, this many counts are all even once in a thousand
 
 
 def originals(table: pd.DataFrame, responded: Flags, gifts: Floats) -> Flags:
     """False for each responder who is a copy of an earlier one."""
-    codes, keep = row_codes(table), np.ones(len(table), dtype=bool)
+    codes, keep = number_rows(table), np.ones(len(table), dtype=bool)
     givers = pd.DataFrame({"row": codes[responded], "gift": gifts})
     repeated = [(rows.value_counts() > 1).mean() for rows in (givers, pd.Series(codes[~responded]))]
     if repeated[0] >= COPIED and repeated[1] < BY_CHANCE:
@@ -101,12 +93,12 @@ def originals(table: pd.DataFrame, responded: Flags, gifts: Floats) -> Flags:
         keep[responded] = givers.groupby(["row", "gift"]).cumcount() % times == 0
     return keep
 
-# %% ../../nbs/api/models/mailings.ipynb #c0c90b6f
+# %% ../../nbs/api/models/mailings.ipynb #e3a84e7a
 def units(table: pd.DataFrame, ids: pd.DataFrame, responded: Flags) -> Integers:
     """A number for each row, the same for rows that must share a fold."""
     each = np.arange(len(table))
     if people := [column for _, column in ids.items() if not column.is_unique]:
         codes: Any = pd.factorize(max(people, key=pd.Series.nunique))[0] + 1
-    elif np.isin((codes := row_codes(table))[responded], codes[~responded]).mean() > BY_CHANCE:
+    elif np.isin((codes := number_rows(table))[responded], codes[~responded]).mean() > BY_CHANCE:
         return each
     return pd.factorize(np.where(np.bincount(codes)[codes] > ROWS_PER_ID, -1 - each, codes))[0]

@@ -20,9 +20,10 @@ from ..protocol import Protocol, joined
 from ..tasks import Numeric
 from ..trials import NoFoldsError, Trials
 
-# %% ../../../nbs/api/auditing/checks/file_order.ipynb #e7e6e3f7
-ALIKE_NEIGHBOURS = 0.5  # a correlation between one row's target and the next
-RUNS_A_CLASS, SORTED = 5, 0.9  # sorted within a few groups; a correlation with the row's place
+# %% ../../../nbs/api/auditing/checks/file_order.ipynb #92e37882
+ALIKE_NEIGHBOURS = 0.5  # a correlation of each target with the next: runs of about four rows
+RUNS_A_CLASS = 5  # with no more, the table was sorted by class, perhaps within a few groups
+SORTED = 0.9  # a correlation with the row's place: a number that follows it so well was sorted
 
 
 def comes_in_runs(table: Table) -> bool:

@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['NEARLY_UNIQUE', 'UNIQUE_NUMBERS', 'RANK_WORDS', 'ORDER_FALSE_ALARMS', 'LEAST_ORDER_AUC', 'YESES_A_BIN', 'MOST_BINS',
-           'SPELLS_IT', 'SORTED_AUC', 'SORTED_AUC_UNNAMED', 'FEWEST_IDS', 'MOST_GAPS', 'IDENTIFIERS', 'is_identifier',
-           'order_auc', 'letters_tell', 'check_identifiers']
+           'SPELLS_IT', 'SORTED_AUC', 'SORTED_AUC_UNNAMED', 'MOST_GAPS', 'IDENTIFIERS', 'is_identifier', 'order_auc',
+           'letters_tell', 'check_identifiers']
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #2a3e42b5
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #f663fcab
 from collections.abc import Iterator
 
 import numpy as np
@@ -22,7 +22,7 @@ from ..findings import Drop, Finding
 from ..fold_scores import MATTERS
 from ..id_parts import id_parts
 from ..leaks.agreement import lookup_agreement
-from ..levels import Column
+from ..levels import FEWEST_IDS, Column
 from ..preparing import Table
 from ..protocol import Protocol
 from ..tasks import Numeric
@@ -47,10 +47,11 @@ def is_identifier(column: Column, n_rows: int) -> bool:
     rising = bool((np.diff(column.codes) > 0).all())
     return rising or (share >= UNIQUE_NUMBERS and span <= 2 * len(column.levels))
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #412e88db
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #4a736796
 ORDER_FALSE_ALARMS = 1e-4  # a false-alarm rate, for each id and question
 LEAST_ORDER_AUC = 0.56  # below this, an id adds nothing to any model
-YESES_A_BIN, MOST_BINS = 10, 50
+YESES_A_BIN = 10  # with fewer, a bin's rate is mostly luck
+MOST_BINS = 50  # finer ones find little more
 
 
 def order_auc(column: Column, y: Flags) -> float | None:
@@ -92,15 +93,19 @@ def _follows_a_date(column: Column, table: Table) -> bool:
         date and move_together(column, date) for date in [*row_dates(table.columns), table.time]
     )
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #b9fc2c6f
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #b2326b01
 SORTED_AUC = 0.9  # only sorting gets an id this far
 SORTED_AUC_UNNAMED = 0.98  # a column with no id's name may be an honest rank
 
 
+def _is_grave(column: Column, auc: float) -> bool:
+    return auc >= (SORTED_AUC if column.named_like_an_id else SORTED_AUC_UNNAMED)
+
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #62f72d02
 def _by_order(column: Column, auc: float, protocol: Protocol, trials: Trials) -> Finding | None:
     table, cure = trials.table, Drop((column.name,))
     numeric = isinstance(table.task, Numeric)
-    grave = auc >= (SORTED_AUC if column.named_like_an_id else SORTED_AUC_UNNAMED)
+    grave = _is_grave(column, auc)
     if (numeric or not grave) and _follows_a_date(column, table):
         return None
     what = "whether the target is high" if numeric else "a class"
@@ -115,9 +120,8 @@ def _by_order(column: Column, auc: float, protocol: Protocol, trials: Trials) ->
     message += f" {fall.told('it is left out')} If it counts time, give it as the time."
     return Finding("identifier", "warning", cure.features, message, {"auc": auc}, cure)
 
-# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #f916c43c
-FEWEST_IDS = 20  # a column with fewer values is a category
-MOST_GAPS = 0.1  # with more, it is the gaps that tell, and that is a leak
+# %% ../../../nbs/api/auditing/checks/identifiers.ipynb #339256fb
+MOST_GAPS = 0.1  # of the rows: with more, it is the gaps that tell, and that is a leak
 
 
 def _judge(column: Column, protocol: Protocol, trials: Trials) -> Finding | Drop | None:

@@ -54,11 +54,9 @@ def _chance_of_line(one: Any, other: Any) -> Floats:
     chances = 2 * SLACK / np.abs(span).clip(2 * SLACK)
     return np.where(on_line, chances.prod(axis=1) / chances.min(axis=1), np.inf)
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #965d2cf7
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #714e772b
 NEAR, REACHES, BATCH_CELLS = 16, (16, 128, 1024), 2_000_000  # budgets of time and memory
-PAIRS_COMPARED = (
-    200_000_000  # a budget of time: when few rows are left, more neighbours count as near
-)
+PAIRS_COMPARED = 200_000_000  # a budget of time: with few rows left, more neighbours are near
 FINE = 1000  # steps to a standard deviation: a coarser column has less say in a direction
 ROW_FALSE_ALARMS = 1  # a loose bound on the coincidences for each row; one costs only that row
 
@@ -87,9 +85,10 @@ def lie_between(steps: Any, rows: Integers, reaches: tuple[int, ...] = REACHES) 
             found[batch] = chance * cosines.shape[1] < ROW_FALSE_ALARMS
     return found
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #280f2b44
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #96b2f919
 PROBES, MOST_COLUMNS = 100, 50  # budgets of time
-FEWEST_MADE_UP, TIMES_OTHERS = 0.1, 5  # of a class, and against the class that has fewest
+FEWEST_MADE_UP = 0.1  # of a class: nobody oversamples by less
+TIMES_OTHERS = 5  # as many as in the class that has fewest: real lines are in every class
 
 
 def _on_lines(columns: list[Column], classes: list[Integers], rng: np.random.Generator) -> Flags:
@@ -105,11 +104,9 @@ def _on_lines(columns: list[Column], classes: list[Integers], rng: np.random.Gen
             made_up[rows] = lie_between(steps[rows], np.arange(len(rows)))
     return made_up
 
-# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #4acf4371
-MOST_DECIMALS, MORE_DECIMALS = (
-    3,
-    2,
-)  # in a measurement; and how many more show that one was computed
+# %% ../../../nbs/api/auditing/checks/interpolated.ipynb #0f2cfdbb
+MOST_DECIMALS = 3  # a measurement seldom has more
+MORE_DECIMALS = 2  # so many more show that a value was computed; one more may be a finer scale
 STRAY = 0.05  # of the class that was left alone may have more digits
 
 

@@ -27,8 +27,8 @@ from matchlab.auditing.leaks.agreement import (
 from ..levels import FEW_LEVELS, Column
 from ..tasks import Question
 
-# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #6361f54f
-EXACT = 0.999
+# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #8fadfd4b
+EXACT = 0.999  # agreement: one slip in a thousand rows
 ALMOST_ALWAYS = 0.985  # honest columns that are this good are rare, and their table is easy anyway
 
 
@@ -57,9 +57,9 @@ def _at_least(share: float, asked: Question) -> float:
     """An agreement less its standard error, so that a small table needs more."""
     return float(share - np.sqrt(share * (1 - share) / len(asked.answers)))
 
-# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #2d0eb999
+# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #10efc60a
 SUSPICIOUS = 0.955  # a good medical test is right about 95% of the time
-VALUES_NAMED = 3
+VALUES_NAMED = 3  # in a message, which is enough to find the rest by
 
 
 def _by_lookup(column: Column, asked: Question) -> Giveaway | None:
@@ -75,10 +75,10 @@ def _by_lookup(column: Column, asked: Question) -> Giveaway | None:
     severity: Severity = "error" if share >= ALMOST_ALWAYS else "warning"
     return Giveaway((column.name,), evidence, share, severity, certain=share >= EXACT)
 
-# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #da2d5042
-ONE_SIDED = 500  # times as common in one class as in the other
+# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #45b04223
+ONE_SIDED = 500  # times as common in one class as in the other: never there, but for slips
 COMMON_GAP, COMMON_VALUE = 0.05, 0.65  # of that class: a rarer value may be an honest sure sign
-MARK_FALSE_ALARMS = 1e-8  # a false-alarm rate
+MARK_FALSE_ALARMS = 1e-8  # a false-alarm rate, for each of thousands of marks
 OTHER_CLASS = 0.2  # of the rows: a rare class lacks many marks by its nature
 
 
@@ -87,8 +87,10 @@ def _one_sided(often: float, seldom: float, marked: int, without: float, *, gap:
     common = often >= (COMMON_GAP if gap else COMMON_VALUE) and seldom <= often / ONE_SIDED
     return bool(common and without >= OTHER_CLASS and (1 - without) ** marked < MARK_FALSE_ALARMS)
 
-# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #1a6eed1f
-TELLING_GAP, TELLING_MARK, GRAVE_MARK = 0.89, 0.975, 0.95  # agreements
+# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #5618a6bd
+TELLING_GAP = 0.89  # agreement: whether a cell is filled seldom honestly tells this much
+TELLING_MARK = 0.975  # a value may be a good symptom, so it must do better
+GRAVE_MARK = 0.95  # a mark that agrees less gets only a warning
 
 
 def _by_mark(
@@ -126,13 +128,13 @@ def _by_word(column: Column, asked: Question) -> Giveaway | None:
     found = _by_mark(column, mark, replace(asked, answers=y[rows]), what, gap=False)
     return found if found and found.severity == "error" else None
 
-# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #0c8c6408
+# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #562cca9c
 def find_giveaway(
     column: Column, asked: Question, *, may_be_entity: bool = False
 ) -> Giveaway | None:
     """The gravest way in which one column gives an answer away, if it does.
 
-    A column that `may_be_entity` is not blamed because each of its many values keeps one answer.
+    A column that `may_be_entity` may name people, so it is no fault that each keeps one answer.
     """
     usual, gaps = int(column.count().argmax()), column.missing.any()
     other_than = f"it is not {column.spelt(usual)}"

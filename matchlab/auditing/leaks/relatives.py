@@ -33,8 +33,8 @@ def kinship(one: Column, other: Column, strata: Integers) -> float:
     sizes = [abs(np.corrcoef(rankdata(part, axis=0).T)[0, 1]) for part in parts]
     return float(np.average(sizes, weights=list(map(len, parts)))) if parts else 0
 
-# %% ../../../nbs/api/auditing/leaks/relatives.ipynb #2a42d691
-NEARLY_TELLS = 0.9  # agreement, or share explained
+# %% ../../../nbs/api/auditing/leaks/relatives.ipynb #11bac4da
+NEARLY_TELLS = 0.9  # agreement, or share explained: few honest columns do as well alone
 
 
 def _nearly_tells(column: Column, table: Table) -> bool:
@@ -43,9 +43,10 @@ def _nearly_tells(column: Column, table: Table) -> bool:
     counts = ((column.count(q.answers), column.count(~q.answers)) for q in table.questions)
     return any(range_agreement(*both) >= NEARLY_TELLS for both in counts)
 
-# %% ../../../nbs/api/auditing/leaks/relatives.ipynb #d81c0781
+# %% ../../../nbs/api/auditing/leaks/relatives.ipynb #81ec5984
 CLOSE_KIN = 0.8  # a rank correlation: height and weight, at about 0.5, are not that close
-N_STRATA, ROWS_COMPARED = 10, 5000
+N_STRATA = 10  # within a tenth of a number's rows, the number itself hardly varies
+ROWS_COMPARED = 5000  # a budget of time
 
 
 def find_relatives(

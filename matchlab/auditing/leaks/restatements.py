@@ -4,9 +4,9 @@
 
 # %% auto #0
 __all__ = ['FEWEST_ROWS', 'TOGETHER', 'SAME_NUMBER', 'NEARLY_THE_SAME', 'MOST_PAIRS', 'DISGUISED', 'INNOCENT', 'MOST_BANDS',
-           'BAND_ROWS', 'CLEAN_BANDS', 'curve_share', 'find_curve', 'find_ratios', 'find_bands', 'find_grouping']
+           'CLEAN_BANDS', 'curve_share', 'find_curve', 'find_ratios', 'find_bands', 'find_grouping']
 
-# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #1ee6bef2
+# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #d2949727
 from typing import Any
 
 import numpy as np
@@ -15,11 +15,11 @@ from scipy.stats import rankdata
 
 from ..._core.inputs import Floats, Integers
 from ..findings import Severity
-from .agreement import CUT_CROWD, Giveaway, separation
+from .agreement import CUT_CROWD, LUCK, Giveaway, separation
 from ..levels import FEW_LEVELS, Column, as_column
 
-# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #e38406e2
-FEWEST_ROWS = 20  # fewer show nothing
+# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #dc878b25
+FEWEST_ROWS = 20  # that repeat an earlier row's value: fewer cannot measure the noise
 
 
 def curve_share(column: Column, ranks: Floats, *, smooth: bool) -> float:
@@ -38,8 +38,8 @@ def curve_share(column: Column, ranks: Floats, *, smooth: bool) -> float:
     bends = np.diff(curve, 2) ** 2 / 6  # for pure noise, their mean is its variance
     return float(1 - (left / len(ranks) + bends.mean()) / ranks.var())
 
-# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #ced08ce9
-TOGETHER = 0.8  # a correlation of ranks
+# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #67c23d2c
+TOGETHER = 0.8  # a correlation of ranks: the two mostly rise and fall together
 SAME_NUMBER = 0.999  # only rounding parts them
 NEARLY_THE_SAME = 0.97  # a diamond's weight explains 94% of its price
 
@@ -83,8 +83,8 @@ def find_ratios(columns: list[Column], ranks: Floats) -> list[Giveaway]:
                 )
     return sorted(found, key=lambda rule: -rule.share)[:1]
 
-# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #65fc20ac
-MOST_BANDS, BAND_ROWS = 40, 5
+# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #0ce8cbfa
+MOST_BANDS = 40  # grades from A1 to G5 are 35; with more, it is a curve
 CLEAN_BANDS = 0.99  # agreement, weighed against the rows outside the largest band
 
 
@@ -92,12 +92,12 @@ def find_bands(column: Column, y: Floats) -> Giveaway | None:
     """Whether a column's values are ranges of the target."""
     codes, y = column.codes[~column.missing], y[~column.missing]
     counts = np.bincount(codes, minlength=1)
-    if not 1 < np.count_nonzero(counts) <= MOST_BANDS or len(y) - counts.max() < 2 * BAND_ROWS:
+    if not 1 < np.count_nonzero(counts) <= MOST_BANDS:
         return None
     order = pd.Series(y).groupby(codes).mean().sort_values().index.to_numpy()
     place = pd.Index(order).get_indexer(pd.Index(codes))
     misplaced = (place[np.lexsort([-place, y])] != np.sort(place)).sum()
-    if (share := 1 - (misplaced + 1 / 2) / (2 * (len(y) - counts.max()))) < CLEAN_BANDS:
+    if (share := 1 - (misplaced + LUCK) / (2 * (len(y) - counts.max()))) < CLEAN_BANDS:
         return None
     pairs = [(place == k) | (place == k + 1) for k in range(len(order) - 1)]
     gaps = [separation(y[rows], place[rows] == place[rows].min()) for rows in pairs]
@@ -106,15 +106,15 @@ def find_bands(column: Column, y: Floats) -> Giveaway | None:
     top = f"it is {column.spelt(order[-1])} when the target is {y[place == place.max()].min():.6g} or more"
     return Giveaway((column.name,), f"its values are bands of the target, and {top}", share)
 
-# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #d6e6142d
+# %% ../../../nbs/api/auditing/leaks/restatements.ipynb #2e7730ed
 def find_grouping(column: Column, y: Integers) -> Giveaway | None:
     """Whether each class has one value of a column."""
     counts: Any = column.count()
-    if len(column.levels) > FEW_LEVELS or (others := len(y) - counts.max()) < 2 * BAND_ROWS:
+    if len(column.levels) > FEW_LEVELS or not (others := len(y) - counts.max()):
         return None
     both = np.bincount(y * len(counts) + column.codes, minlength=(y.max() + 1) * len(counts))
     misplaced = len(y) - both.reshape(-1, len(counts)).max(axis=1).sum()
-    if (share := 1 - (misplaced + 1 / 2) / (2 * others)) < CLEAN_BANDS:
+    if (share := 1 - (misplaced + LUCK) / (2 * others)) < CLEAN_BANDS:
         return None
     evidence = f"each class has one value of it ({share:.1%} agreement)"
     return Giveaway((column.name,), evidence, share, certain=False)

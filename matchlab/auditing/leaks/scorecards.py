@@ -36,8 +36,8 @@ def _weights(X: Any, y: Flags) -> Floats:
         minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x
     )
 
-# %% ../../../nbs/api/auditing/leaks/scorecards.ipynb #5abef57c
-CLEAN_CUT = 0.997  # agreement
+# %% ../../../nbs/api/auditing/leaks/scorecards.ipynb #7dfa0f67
+CLEAN_CUT = 0.997  # agreement: a pass mark is wrong only where someone slipped
 CROWD = 5  # rows near the cut, on each side, for each weight that was fitted
 
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['COPIES_DISAGREE', 'PUT_IN_BOTH', 'NATURAL_COPIES', 'RUINOUS', 'MAX_TRAITS', 'find_shared_rows', 'find_shared_people']
 
-# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #d58c9891
+# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #79571e2a
 from collections.abc import Collection, Hashable, Iterator
 from itertools import islice
 from typing import Any
@@ -15,11 +15,11 @@ import pandas as pd
 from scipy.stats import binom
 
 from ..._core.inputs import Flags, Integers
+from ..checks.repeated_rows import TIMES_CHANCE
 from ..findings import Finding
-from ..levels import Column
+from ..levels import FEWEST_IDS, Column
 from .differences import FALSE_ALARMS, Difference
 from matchlab.auditing.two_files.shifts import (
-    MANY_IDS,
     MAX_EXAMPLES,
     commonest,
     numbers_rows,
@@ -66,7 +66,7 @@ def _twins_agree(keys: Any, labels: Any) -> bool:
         (labels[1:] != labels[:-1])[twins].sum() <= COPIES_DISAGREE * strangers * twins.sum()
     )
 
-# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #ad4f36b6
+# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #e1f0772d
 PUT_IN_BOTH = 0.01  # a smaller share of the test rows hardly moves a score
 NATURAL_COPIES = 0.03  # real tables often repeat this share of their rows
 RUINOUS = 0.2  # remembering this share turns an accuracy of 0.75 into 0.8
@@ -82,7 +82,7 @@ def _judge_rows(
     if not (shared := matches[n_train:] > 0).any():
         return None
     own = Difference(float((matches[:n_train] > 1).mean()), float(shared.mean()), n_train, n_test)
-    put = own.after >= min(2 * own.before, (1 + own.before) / 2) and own.beyond_luck()
+    put = own.after >= min(TIMES_CHANCE * own.before, (1 + own.before) / 2) and own.beyond_luck()
     chance = own.before if put else 1.0
     if _twins_agree(keys[:n_train], labels):
         chance = min(chance, _by_chance(columns, keys, n_train, rng))
@@ -90,10 +90,11 @@ def _judge_rows(
     def above(share: float) -> bool:
         return bool(binom.sf(shared.sum() - 1, n_test, min(share, 1)) < FALSE_ALARMS)
 
-    if not put and not above(2 * chance):
+    if not put and not above(TIMES_CHANCE * chance):
         return None
     excess = (own.after - chance) / (1 - chance)
-    matters = above(2 * chance + NATURAL_COPIES) or (put and own.after - own.before >= PUT_IN_BOTH)
+    matters = above(TIMES_CHANCE * chance + NATURAL_COPIES)
+    matters |= put and own.after - own.before >= PUT_IN_BOTH
     severity = "note" if not matters else "error" if excess >= RUINOUS else "warning"
     return severity, keys, shared, chance
 
@@ -186,7 +187,7 @@ def _same_people(column: Column, stack: Stack) -> bool:
         return sum(chance < FALSE_ALARMS for chance in chances) > len(chances) / 2
     return 2 * min([p(together), *chances]) < FALSE_ALARMS
 
-# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #8738ccd4
+# %% ../../../nbs/api/auditing/two_files/overlaps.ipynb #c2f6e303
 def find_shared_people(
     stack: Stack, declared: Hashable = None, found: Collection[Hashable] = ()
 ) -> Iterator[Finding]:
@@ -197,7 +198,7 @@ def find_shared_people(
             continue
         train, test = stack.counts(column := loosely(column))
         shared, single = test * (train > 0), numbers_rows(column, stack)
-        if not shared.any() or (not known and np.count_nonzero(train) < MANY_IDS):
+        if not shared.any() or (not known and np.count_nonzero(train) < FEWEST_IDS):
             continue
         same = _same_people(column, stack)
         if not known and not same and (column.ordered or not single):
