@@ -1,5 +1,6 @@
 """Five course reports rerun and checked, and the helpers to do the same for your own data."""
 
+from importlib import import_module
 from importlib.metadata import version
 
 import lazy_loader
@@ -13,6 +14,16 @@ watch_for_failures()  # in a notebook, so that `code_so_far` can leave out the c
 
 # The names are listed in __init__.pyi. Each loads its module on first use, so importing is quick.
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def load_ipython_extension(shell: object) -> None:
+    """`%load_ext matchlab` watches the cells that are run from then on."""
+    import_module("matchlab.watching.extension").start(shell)
+
+
+def unload_ipython_extension(shell: object) -> None:
+    """`%unload_ext matchlab` stops that."""
+    import_module("matchlab.watching.extension").stop(shell)
 
 
 def __getattr__(name: str) -> object:

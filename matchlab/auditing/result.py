@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Audit']
 
-# %% ../../nbs/api/auditing/result.ipynb #76ce3f79
+# %% ../../nbs/api/auditing/result.ipynb #2bbecfd4
 import json
 import os
 from collections.abc import Hashable
@@ -15,14 +15,14 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.files import write_new
+from .._core.files import require_new_page, write_new
 from .._core.inputs import Integers
-from .findings import SEVERITIES
+from .findings import count_findings
 from .sound_split import SoundSplit
-from .telling import as_html, as_page, as_text, require_new_page
+from .telling import as_html, as_page, as_text
 from ..evaluation.intervals import Interval
 
-# %% ../../nbs/api/auditing/result.ipynb #775f6e4e
+# %% ../../nbs/api/auditing/result.ipynb #572482f4
 @dataclass(frozen=True, eq=False)
 class Audit:
     """What `audit` found.
@@ -87,9 +87,7 @@ class Audit:
     @property
     def summary(self) -> str:
         """How many findings there are of each severity."""
-        counts = {name: (self.findings.severity == name).sum() for name in SEVERITIES}
-        parts = [f"{n} {name}{'s' * int(n > 1)}" for name, n in counts.items() if n]
-        return ", ".join(parts) or "nothing found"
+        return count_findings(self.findings)
 
     def to_json(self) -> str:
         """Everything but the folds and the rows, as JSON."""

@@ -5,16 +5,17 @@
 # %% auto #0
 __all__ = ['app']
 
-# %% ../../nbs/api/cli/index.ipynb #551fb295
+# %% ../../nbs/api/cli/index.ipynb #b5ddedea
 import typer
 
 from .audit_command import audit_command
+from .check_command import check_command
 from .coursework_commands import assign_command, copy_command, render_command
 from .data_commands import data_app
 from .lab_command import lab_command
 from .reproduce_command import reproduce_command
 
-# %% ../../nbs/api/cli/index.ipynb #6987fb8e
+# %% ../../nbs/api/cli/index.ipynb #64534ee0
 app = typer.Typer(
     help="Rerun five course reports, check their claims, and check your own.",
     no_args_is_help=True,
@@ -23,6 +24,7 @@ app = typer.Typer(
 )
 app.command("reproduce")(reproduce_command)
 app.command("audit")(audit_command)
+app.command("check")(check_command)
 app.command("copy")(copy_command)
 app.command("lab")(lab_command)
 app.command("render")(render_command)

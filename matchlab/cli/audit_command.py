@@ -5,12 +5,13 @@
 # %% auto #0
 __all__ = ['audit_command']
 
-# %% ../../nbs/api/cli/audit_command.ipynb #55582d91
+# %% ../../nbs/api/cli/audit_command.ipynb #974c9c5b
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from .._core.files import require_new_page
 from .complaints import plain_errors
 
 # %% ../../nbs/api/cli/audit_command.ipynb #71c4cdc1
@@ -24,7 +25,7 @@ def _listed(given: list[str] | None) -> list[str]:
         [name.strip() for name in given[0].split(",")] if given and len(given) == 1 else given or []
     )
 
-# %% ../../nbs/api/cli/audit_command.ipynb #1aad2931
+# %% ../../nbs/api/cli/audit_command.ipynb #3f10067b
 def audit_command(
     file: Annotated[Path, typer.Argument(help="A CSV, TSV, Excel or Parquet file.")],
     target: Annotated[str, typer.Option(help="The column to predict: classes, or a number.")],
@@ -69,8 +70,6 @@ def audit_command(
 ) -> None:
     """Look for leaks, repeats, drift and luck in a table. The status is 1 if it finds an error."""
     with plain_errors():
-        from matchlab.auditing.telling import require_new_page
-
         if out:
             require_new_page(out)
         from matchlab._core.columns import find_column
