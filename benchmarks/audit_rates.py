@@ -7,7 +7,7 @@ from measuring import markdown_table
 
 import matchlab as ml
 
-SEEDS = range(1000, 1020)
+SEEDS = range(1000, 1010)
 
 
 def findings_for(make):

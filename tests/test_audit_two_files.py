@@ -184,3 +184,13 @@ def test_the_command_reads_both_files_alike_and_shows_the_split(tmp_path, monkey
     assert saved["like_test"] == saved["split"] == "forward along 'day'"
     lost = CliRunner().invoke(app, "audit train.csv --target y --test lost.csv")
     assert lost.exit_code == 2 and "lost.csv" in lost.stderr
+
+
+def test_overlap_does_not_pass_when_changed_units_could_hide_copies():
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"bmi": rng.normal(30, 6, 450), "sex": rng.integers(2, size=450)})
+    train = people[:300].assign(y=lambda t: t.bmi + rng.normal(0, 6, 300))
+    result = ml.audit(
+        train, "y", test=pd.concat([people[300:], people[:20]]).eval("bmi = 10 * bmi")
+    )
+    assert "overlap" not in result.passed

@@ -19,7 +19,7 @@ from .._core.inputs import Floats, Integers
 from .._core.rows import number_rows
 from ..tables.figures import as_figures, holds_figures, is_id_name, name_words
 
-# %% ../../nbs/api/auditing/levels.ipynb #f669573c
+# %% ../../nbs/api/auditing/levels.ipynb #d15baec0
 LARGEST = 1e60  # the square of a product of two such values is still a number
 FEW_LEVELS = 15  # with no more values, a column is a category or a rating, and no measurement or id
 FEWEST_IDS = 20  # with fewer values, even a `group` or a `room_no` is a category
@@ -85,7 +85,9 @@ class Column:
         value: Any = self.levels[code]
         if self.kind == "date":
             return str(pd.Timestamp(round(value * 86_400), unit="s")).removesuffix(" 00:00:00")
-        return f"{value:.10g}" if self.ordered else repr(value)
+        if not self.ordered:
+            return repr(value)
+        return f"{value:.15g}" if value % 1 == 0 else f"{value:.6g}"
 
     def take(self, rows: Any) -> "Column":
         """The same column on some of the rows."""

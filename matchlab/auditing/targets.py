@@ -5,14 +5,14 @@
 # %% auto #0
 __all__ = ['MIN_CLASS_ROWS', 'MAX_CLASSES', 'MOST_NUMBERED_CLASSES', 'TASKS', 'Target', 'read_target']
 
-# %% ../../nbs/api/auditing/targets.ipynb #bfe1f7f1
+# %% ../../nbs/api/auditing/targets.ipynb #b5aeec3f
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .._core.inputs import Flags, positive_class, two_classes
+from .._core.inputs import NO, YES, Flags, positive_class, two_classes
 from .tasks import Binary, Multiclass, Numeric, Task
 from ..tables.figures import as_figures, as_words, holds_figures
 from ..tables.kinds import Typed
@@ -122,6 +122,16 @@ def _typed(values: pd.Series, task: str | None) -> pd.Series:
         return values.mask(values.isin(GAPS))
     return read
 
+# %% ../../nbs/api/auditing/targets.ipynb #ec3c2ef0
+def _one_spelling(values: pd.Series) -> pd.Series:
+    """Words that all say yes or no, such as Y, yes, N and no, as two classes."""
+    if holds_figures(values) or len(distinct := set(words := _words(values)) - {""}) <= 2:
+        return values
+    if not distinct <= YES | NO:
+        return values
+    one = {word: "yes" if word in YES else "no" for word in distinct}
+    return pd.Series(words, values.index, name=values.name).map(one)
+
 # %% ../../nbs/api/auditing/targets.ipynb #6d48f58e
 def _inferred(typed: pd.Series, n_values: int, preferred: str | None) -> str:
     if n_values <= 2:
@@ -132,7 +142,7 @@ def _inferred(typed: pd.Series, n_values: int, preferred: str | None) -> str:
     few = n_values <= MOST_NUMBERED_CLASSES
     return preferred or (Multiclass.name if whole and few else Numeric.name)
 
-# %% ../../nbs/api/auditing/targets.ipynb #b1ab3ef4
+# %% ../../nbs/api/auditing/targets.ipynb #57deada6
 def read_target(
     values: pd.Series, task: str | None = None, pos_label: Any = None, preferred: str | None = None
 ) -> Target:
@@ -147,6 +157,7 @@ def read_target(
             f"The target {values.name!r} holds dates. Predict a number, such as the days until then."
         )
     values = typed if holds_figures(typed) and typed.nunique() > 2 else values.mask(typed.isna())
+    values = _one_spelling(values)
     n_values = values.nunique() if holds_figures(values) else len(set(_words(values)) - {""})
     task = task or _inferred(typed, n_values, preferred)
     if task == Binary.name or n_values == 1 or (task == Multiclass.name and n_values == 2):

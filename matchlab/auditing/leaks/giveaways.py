@@ -27,7 +27,7 @@ from matchlab.auditing.leaks.agreement import (
 from ..levels import FEW_LEVELS, Column
 from ..tasks import Question
 
-# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #8fadfd4b
+# %% ../../../nbs/api/auditing/leaks/giveaways.ipynb #9650a3fe
 EXACT = 0.999  # agreement: one slip in a thousand rows
 ALMOST_ALWAYS = 0.985  # honest columns that are this good are rare, and their table is easy anyway
 
@@ -35,7 +35,7 @@ ALMOST_ALWAYS = 0.985  # honest columns that are this good are rare, and their t
 def _by_range(column: Column, asked: Question) -> Giveaway | None:
     y = asked.answers
     positives, negatives = column.count(y), column.count(~y)
-    exact = range_agreement(positives, negatives, allowance=0) >= EXACT
+    exact = (seen := range_agreement(positives, negatives, allowance=0)) >= EXACT
     share = range_agreement(positives, negatives)
     if share < ALMOST_ALWAYS and not (exact and separation(column.figures, y) >= ABSURD):
         return None
@@ -47,7 +47,7 @@ def _by_range(column: Column, asked: Question) -> Giveaway | None:
         if first == last
         else f"from {column.spelt(first)} to {column.spelt(last)}"
     )
-    evidence = f"it is {span} in {rows}, and otherwise not ({share:.1%} agreement)"
+    evidence = f"it is {span} in {rows}, and otherwise not ({seen:.1%} agreement)"
     return Giveaway(
         (column.name,), evidence, share, certain=exact and not looks_natural(column.figures, y)
     )

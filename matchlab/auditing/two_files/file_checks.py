@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['stack_test', 'likeness_of', 'check_shift', 'check_overlap', 'file_checks']
 
-# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #467b8fb8
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #bb5344df
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ import pandas as pd
 
 from ..dealing import groups_of, join_groups
 from ..examining import Check, NotChecked, Report
-from ..findings import Finding, Forward, KeepTogether
+from ..findings import Finding, Forward, KeepTogether, named
 from ..levels import Column
 from ..preparing import Table
 from ..protocol import Protocol
@@ -120,7 +120,7 @@ def check_shift(stack: Stack, table: Table, protocol: Protocol, trials: Trials) 
     yield from _remarks(stack, {column.name for column in protocol.columns(table)} - told)
     yield from _imitate(stack, table, protocol, trials)
 
-# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #30a28f93
+# %% ../../../nbs/api/auditing/two_files/file_checks.ipynb #facbc228
 def check_overlap(
     stack: Stack, table: Table, protocol: Protocol, trials: Trials
 ) -> Iterator[Report]:
@@ -128,13 +128,14 @@ def check_overlap(
     rng, places = np.random.default_rng(trials.seed), np.flatnonzero(table.labelled)
     skip = {*lacking(stack), *protocol.dropped, *table.ignored}
     rows = find_shared_rows(stack, table.y, rng, skip, places)
-    shifted = (
-        set() if rows else {name for f in _shifts(stack, table, protocol) for name in f.features}
-    )
+    shifts = [] if rows else _shifts(stack, table, protocol)
+    shifted = {name for found in shifts for name in found.features}
     if changed := [c.name for c in table.columns if c.name in shifted - skip]:
         numbers = [stack.target] if stack.target and stack.target.ordered else []
         finer = replace(stack, columns=stack.columns + numbers)
         rows = find_shared_rows(finer, table.y, rng, skip, places, changed)
+    if not rows and (rescaled := [f.features[0] for f in shifts if "factor" in f.evidence]):
+        yield NotChecked(f"Shared rows may be hidden by the changed units of {named(rescaled)}.")
     yield from filter(None, [rows])
     declared = table.groups and table.groups.name
     yield from find_shared_people(stack, declared, _people(stack, protocol))
