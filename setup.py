@@ -10,6 +10,7 @@ from setuptools.command.build_py import build_py
 BUNDLED = [
     "nbs/studies/*/[12]_*.ipynb",
     "nbs/studies/*/study.toml",
+    "nbs/nine_mistakes.ipynb",
     "nbs/your_own_data.ipynb",
     "nbs/_templates/*",
     "data/sources.toml",

@@ -37,13 +37,16 @@ def text_of(path):
     return "\n".join(cell.source for cell in read_notebook(path).cells)
 
 
-@pytest.mark.parametrize("name", [*(study.name for study in STUDIES), "your_own_data"])
+@pytest.mark.parametrize(
+    "name", [*(study.name for study in STUDIES), "nine_mistakes", "your_own_data"]
+)
 def test_a_copy_has_no_directives_assertions_or_dead_links(name):
     assert matchlab("copy", name).exit_code == 0
     cells = [cell for path in Path(name).iterdir() for cell in read_notebook(path).cells]
     code = [cell for cell in cells if cell.cell_type == "code"]
     assert len(code) > 5 and not any("#|" in cell.source or cell.outputs for cell in code)
-    nodes = (node for cell in code for node in ast.walk(ast.parse(cell.source)))
+    python = [cell.source for cell in code if not cell.source.startswith("%")]
+    nodes = (node for source in python for node in ast.walk(ast.parse(source)))
     assert not any(isinstance(node, ast.Assert) for node in nodes)
     assert not any("](../" in cell.source for cell in cells)
 

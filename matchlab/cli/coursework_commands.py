@@ -14,9 +14,9 @@ import typer
 from .complaints import plain_errors
 from .lab_command import how_to_open
 
-# %% ../../nbs/api/cli/coursework_commands.ipynb #19172099
+# %% ../../nbs/api/cli/coursework_commands.ipynb #b75ee480
 def copy_command(
-    study: Annotated[str, typer.Argument(help="A study, or your_own_data.")],
+    study: Annotated[str, typer.Argument(help="A study, nine_mistakes or your_own_data.")],
     folder: Annotated[Path | None, typer.Argument(help="By default, the study's name.")] = None,
     solutions: Annotated[
         bool, typer.Option("--solutions", help="Keep the exercises' solutions, folded.")

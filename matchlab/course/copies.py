@@ -25,9 +25,11 @@ from ..rendering.directives import is_exported, readers_cells
 from ..rendering.kernels import notebook_text, read_notebook
 from ..rendering.scaffolding import is_marked, mark
 
-# %% ../../nbs/api/course/copies.ipynb #1dc8c02a
+# %% ../../nbs/api/course/copies.ipynb #d72cbc43
 def without_assertions(code: str) -> str:
     """A cell's code without its top-level `assert` statements."""
+    if "assert" not in code:  # it may be a magic, which is not Python
+        return code
     lines = code.splitlines()
     for node in reversed(ast.parse(code).body):
         if isinstance(node, ast.Assert):
@@ -111,7 +113,7 @@ def working_copy(notebook: Any, *, first: str | None = None, solutions: bool = F
     notebook.cells = [cells[0], mark(text_cell(_WELCOME), "instruction"), *cells[1:]]
     return notebook
 
-# %% ../../nbs/api/course/copies.ipynb #dce32b9e
+# %% ../../nbs/api/course/copies.ipynb #c751e37c
 def write_notebooks(notebooks: Mapping[Path, Any]) -> list[Path]:
     """Write new notebooks. If any name is taken, nothing is written."""
     for path in notebooks:
@@ -119,9 +121,12 @@ def write_notebooks(notebooks: Mapping[Path, Any]) -> list[Path]:
     return [write_new(path, notebook_text(notebook)) for path, notebook in notebooks.items()]
 
 
+_SINGLE = ["nine_mistakes", "your_own_data"]  # the notebooks that belong to no study
+
+
 def copy_notebooks(name: str, folder: Path | None = None, *, solutions: bool = False) -> list[Path]:
-    """Copy a study, or `your_own_data`, into a folder, by default one of that name."""
-    if name_key(name) == name_key(own := "your_own_data"):
+    """Copy a study or a single notebook into a folder, by default one of that name."""
+    if own := next((one for one in _SINGLE if name_key(one) == name_key(name)), None):
         notebook = readers_notebook(read_notebook(project_file(f"nbs/{own}.ipynb")))
         for cell in notebook.cells:
             if cell.cell_type == "markdown" and _COMMENT.match(cell.source):
@@ -130,7 +135,7 @@ def copy_notebooks(name: str, folder: Path | None = None, *, solutions: bool = F
     try:
         study = find_study(name)
     except ValueError as error:
-        raise ValueError(f"{error} Or copy {own}, to start a project.") from None
+        raise ValueError(f"{error} Or copy {' or '.join(_SINGLE)}.") from None
     first, second = study.notebooks
     copies = {
         first.name: working_copy(read_notebook(first), solutions=solutions),

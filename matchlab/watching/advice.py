@@ -23,33 +23,33 @@ class Advice:
         name, part = self.notebook.split("/")
         return f'{name}, part {part[0]}, "{self.section}"'
 
-# %% ../../nbs/api/watching/advice.ipynb #0197a567
+# %% ../../nbs/api/watching/advice.ipynb #47d5dd19
 ADVICE = {
     "preprocessing": Advice(
         "# Split first. A pipeline then learns from the training rows alone.\n"
         "model = make_pipeline(SimpleImputer(), StandardScaler(), model)\n"
         "model.fit(X_train, y_train).score(X_test, y_test)",
-        "speed_dating/2_improve",
-        "A sound protocol",
+        "speed_dating/1_reproduce",
+        "Cleaning",
     ),
     "selection": Advice(
         "# Whatever looks at the labels belongs inside the pipeline.\n"
         "model = make_pipeline(SelectKBest(k=10), model)\n"
         "cross_val_score(model, X, y)",
-        "shark_tank/2_improve",
-        "Would better features help?",
+        "speed_dating/1_reproduce",
+        "Which features should stay?",
     ),
     "resampling": Advice(
         "from imblearn.pipeline import make_pipeline  # it resamples only while fitting\n"
         "model = make_pipeline(SMOTE(), model)\n"
         "model.fit(X_train, y_train).score(X_test, y_test)",
         "apply_rate/2_improve",
-        "Two leaks that the report avoided",
+        "SMOTE before splitting",
     ),
     "refit_on_test": Advice(
         "X_train = scaler.fit_transform(X_train)\nX_test = scaler.transform(X_test)  # no fit here",
-        "speed_dating/2_improve",
-        "A sound protocol",
+        "charity/1_reproduce",
+        "Preparing the predictors",
     ),
     "training_score": Advice(
         "X_train, X_test, y_train, y_test = train_test_split(X, y)\n"
@@ -73,12 +73,12 @@ ADVICE = {
     "target_in_features": Advice(
         "# Leave out the target, and whatever it was computed from.\n"
         "X = table.drop(columns=[target, *leaks])",
-        "speed_dating/2_improve",
-        "How much can be known, and when?",
+        "charity/1_reproduce",
+        "Exercise 3: Too good to be true",
     ),
     "auc_from_labels": Advice(
         "chances = model.predict_proba(X_test)[:, 1]\nroc_auc_score(y_test, chances)",
-        "apply_rate/2_improve",
-        "The model to beat",
+        "shark_tank/1_reproduce",
+        "The forest and its thresholds",
     ),
 }
