@@ -18,6 +18,7 @@ from joblib import cpu_count
 from measuring import markdown_table, verdict, watched
 from peers import against_peers, recommenders
 from reading import reading
+from watch_cost import watch_cost
 
 from matchlab._core.files import write_atomically
 from matchlab.course.catalogue import STUDIES
@@ -50,6 +51,7 @@ SECTIONS = {
     "recommenders": ("performance", recommenders),
     "reading": ("performance", reading),
     "growth": ("performance", growth),
+    "watching": ("performance", watch_cost),
     "studies": ("performance", studies),
     "record": ("audit-record", audit_record),
     "rates": ("audit-record", audit_rates),
