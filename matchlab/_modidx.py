@@ -2893,6 +2893,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                  'matchlab/watching/casebook.py'),
                                             'matchlab.watching.casebook._faults_in_rows': ( 'api/watching/casebook.html#_faults_in_rows',
                                                                                             'matchlab/watching/casebook.py'),
+                                            'matchlab.watching.casebook._loop_of': ( 'api/watching/casebook.html#_loop_of',
+                                                                                     'matchlab/watching/casebook.py'),
                                             'matchlab.watching.casebook._remember': ( 'api/watching/casebook.html#_remember',
                                                                                       'matchlab/watching/casebook.py'),
                                             'matchlab.watching.casebook.id_of': ( 'api/watching/casebook.html#id_of',

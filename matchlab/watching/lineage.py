@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['VARIED', 'Undone', 'Stage', 'shuffled_folds', 'as_written', 'Link', 'stage_before', 'links']
 
-# %% ../../nbs/api/watching/lineage.ipynb #49e95b1b
+# %% ../../nbs/api/watching/lineage.ipynb #42893156
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -18,7 +18,7 @@ from sklearn.model_selection import KFold, StratifiedKFold, check_cv
 from .._core.inputs import Integers
 from ..auditing.dealing import N_FOLDS
 from .events import Application, Score, Step
-from .matching import Match, count_seen, match
+from .matching import PROBES, Match, count_seen, match
 from .snapshots import Snapshot, stacked
 
 # %% ../../nbs/api/watching/lineage.ipynb #767220bc
@@ -84,15 +84,17 @@ class Link:
     n_seen: int = 0
     n_test: int = 0
 
-# %% ../../nbs/api/watching/lineage.ipynb #ec3740f7
+# %% ../../nbs/api/watching/lineage.ipynb #782a7de2
 VARIED = 10  # distinct values
 
 
 def _was_used(applied: Application, found: Match) -> bool:
     before, after = applied.before, applied.after
-    rows = np.unique(found.rows)
     if found.columns is None:
-        return before.width != after.width or bool((before.keys[rows] != after.keys[rows]).any())
+        parts = (found.rows[:PROBES], found.rows)  # a few rows nearly always settle it
+        changed = ((Snapshot(before.rows(rows)).keys != after.keys[rows]).any() for rows in parts)
+        return before.width != after.width or any(changed)
+    rows = pd.unique(found.rows)
     if before.is_sparse or (applied.step.kind == "selection" and len(found.columns) < after.width):
         return False
     made, given = (Snapshot(side.rows(rows)).cells for side in (after, before))
@@ -147,15 +149,18 @@ def stage_before(stage: Stage, step: Step, inputs: Any, columns: dict[int, int] 
     both = pd.concat([form.frame, stage.X.frame.iloc[:, list(rest)]], axis=1)
     return replace(stage, X=Snapshot(both), steps=(Undone(step, form, columns, rest), *stage.steps))
 
-# %% ../../nbs/api/watching/lineage.ipynb #daa0c524
+# %% ../../nbs/api/watching/lineage.ipynb #d29a9d33
 def _undo(stage: Stage, sources: list[tuple[Application, Match]]) -> Link:
     (on_train, found), on_test = sources[0], sources[-1][0]
     inputs = stacked([applied.before.rows(where.rows) for applied, where in sources])
     step, before = on_test.step, stage_before(stage, on_train.step, inputs, found.columns)
-    keys = np.concatenate([applied.before.keys[where.rows] for applied, where in sources])
-    *train, test = (keys[side] for side in stage.sides)
-    only_these = step.seen.n == len(test)
-    n_seen = count_seen(test, step.seen.keys, *([] if only_these else train))
+    *train, test = stage.sides
+    only_these, n_seen = step.seen.n == len(test), len(test)
+    if len(sources) > 1 or step.seen is not on_test.before or step.seen.n < stage.X.n:
+        keys = np.concatenate([applied.before.keys[where.rows] for applied, where in sources])
+        n_seen = count_seen(
+            keys[test], step.seen.keys, *(keys[rows] for rows in train if not only_these)
+        )
     if step.kind == "harmless" or 2 * n_seen < len(test):
         return Link(before, step)
     again = only_these and step is not on_train.step
