@@ -1,0 +1,423 @@
+"""Each leaky piece of code is caught, its mended twin is left alone, and the costs are true."""
+
+import re
+import textwrap
+
+import pytest
+
+from matchlab.watching.watcher import watch_code
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+SETUP = """
+import numpy as np, pandas as pd
+from scipy import sparse
+from sklearn.compose import *
+from sklearn.decomposition import PCA, TruncatedSVD
+from sklearn.feature_extraction.text import *
+from sklearn.feature_selection import RFE, SelectKBest, chi2, f_regression
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
+from sklearn.metrics import *
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold, StratifiedKFold
+from sklearn.model_selection import cross_val_predict, cross_val_score, cross_validate
+from sklearn.model_selection import train_test_split
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.neighbors import KNeighborsClassifier as KNN, KNeighborsRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import *
+from sklearn.tree import DecisionTreeClassifier
+rng = np.random.default_rng(0)
+X = pd.DataFrame(rng.normal(5, [1, 2, 30, 4], (160, 4)), columns=list("abcd"))
+amount = X.a + X.b / 2 + rng.normal(size=160)
+y, rare = (amount > 7.5).astype(int), (amount + rng.normal(0, 3, 160) > 10.5).astype(int)
+words = y.map({0: "no", 1: "yes"})
+gaps = X.mask(rng.random(X.shape) < 0.15)
+town = pd.Series(rng.integers(40, size=160)).map("town{}".format)
+noise = rng.normal(size=(160, 300))
+texts = pd.Series([" ".join(f"w{k}" for k in rng.integers(400, size=12)) for _ in y])
+model, tree = LogisticRegression(), DecisionTreeClassifier(random_state=0)
+def split(*parts): return train_test_split(*parts, random_state=0)
+"""
+SCORE = "model.fit(A, a).score(B, b)"
+SAMPLERS = "from imblearn import over_sampling as over, under_sampling as under, pipeline\n"
+TWINS = {}
+
+
+def twins(name, check, code, *, priced=True):
+    """Code whose lines start with "-" if only the leaky twin has them, and "+" if only the other.
+
+    If it is `priced`, the finding's two figures must be the last scores of the two twins.
+    """
+    lines = textwrap.dedent(code).replace("SCORE", SCORE).splitlines()
+    leaky, sound = (
+        "\n".join(re.sub(r"^[-+] ", "", line) for line in lines if not line.startswith(other))
+        for other in "+-"
+    )
+    TWINS[name] = check, leaky, sound, priced
+
+
+def step_twins(name, check, step, rows, labels="y", before=""):
+    """A step that is fitted before the split, and one that is fitted after it."""
+    code = f"""
+        {before}
+        step = {step}
+        - A, B, a, b = split(step.fit_transform({rows}, {labels}), {labels})
+        + A, B, a, b = split({rows}, {labels})
+        + A, B = step.fit_transform(A, a), step.transform(B)
+        SCORE
+    """
+    twins(name, check, code)
+
+
+step_twins("scaler", "preprocessing", "StandardScaler()", "X")
+step_twins("scaler of an array", "preprocessing", "MinMaxScaler()", "X.values", "words")
+step_twins("scaler of lists", "preprocessing", "RobustScaler()", "X.values.tolist()", "list(words)")
+step_twins("scaler in place", "preprocessing", "StandardScaler(copy=False)", "X.values.copy()")
+step_twins("frames out", "preprocessing", "PCA(2).set_output(transform='pandas')", "X")
+step_twins("sparse", "preprocessing", "MaxAbsScaler()", "sparse.csr_matrix(noise.clip(1) - 1)")
+step_twins("imputer", "preprocessing", "SimpleImputer()", "gaps")
+step_twins("tf-idf", "preprocessing", "TfidfVectorizer()", "texts", "words")
+step_twins("counts", "preprocessing", "CountVectorizer(max_features=50)", "list(texts)")
+step_twins("pipeline", "preprocessing", "make_pipeline(SimpleImputer(), PCA(2))", "gaps")
+step_twins(
+    "columns",
+    "preprocessing",
+    "make_column_transformer((StandardScaler(), list('abc')),"
+    " (OneHotEncoder(handle_unknown='ignore'), ['town']))",
+    "X.assign(town=town)",
+)
+step_twins("selector", "selection", "SelectKBest(k=8)", "noise", "words")
+step_twins("eliminator", "selection", "RFE(LogisticRegression(), step=100)", "noise")
+step_twins("sparse selector", "selection", "SelectKBest(chi2)", "sparse.csr_matrix(noise > 1) * 1")
+step_twins(
+    "regression", "selection", "SelectKBest(f_regression)", "noise", "amount", "model = Ridge()"
+)
+twins("slices", "preprocessing", """
+    - Z = StandardScaler().fit_transform(X)
+    + Z = StandardScaler().fit(X[:120]).transform(X)
+    accuracy_score(y[120:], KNN().fit(Z[:120], y[:120]).predict(Z[120:]))
+""")
+twins("one whole frame", "preprocessing", """
+    table, names = X.assign(y=words), ["a", "c"]
+    - table[names] = StandardScaler().fit_transform(table[names])
+    train, test = split(table)
+    + scaler = StandardScaler().fit(train[names])
+    + train[names], test[names] = scaler.transform(train[names]), scaler.transform(test[names])
+    guess = KNN().fit(train.drop(columns="y"), train.y).predict(test.drop(columns="y"))
+    f1_score(test.y, guess, pos_label="yes")
+""")
+twins("imputer then scaler", "preprocessing", """
+    imputer, scaler = SimpleImputer(strategy="median"), StandardScaler()
+    - A, B, a, b = split(imputer.fit_transform(gaps), y)
+    + A, B, a, b = split(gaps, y)
+    + A, B = imputer.fit_transform(A), imputer.transform(B)
+    A, B = scaler.fit_transform(A), scaler.transform(B)
+    log_loss(b, model.fit(A, a).predict_proba(B))
+""")
+twins("a loss", "selection", """
+    step = SelectKBest(f_regression)
+    - A, B, a, b = split(step.fit_transform(noise, amount), amount)
+    + A, B, a, b = split(noise, amount)
+    + A, B = step.fit_transform(A, a), step.transform(B)
+    mean_squared_error(b, LinearRegression().fit(A, a).predict(B))
+""")
+twins("a selector's names", "selection", """
+    table = pd.DataFrame(noise[:, :60]).add_prefix("x")
+    A, B, a, b = split(table, y)
+    - best = table.columns[SelectKBest(k=5).fit(table, y).get_support()]
+    + best = table.columns[SelectKBest(k=5).fit(A, a).get_support()]
+    roc_auc_score(b, model.fit(A[best], a).predict_proba(B[best])[:, 1])
+""")
+twins("counts then a selector", "selection", """
+    A, B, a, b = split(texts, y)
+    counter, step, model = CountVectorizer().fit(A), SelectKBest(chi2, k=30), MultinomialNB()
+    - step.fit(counter.transform(texts), y)
+    + step.fit(counter.transform(A), a)
+    A, B = step.transform(counter.transform(A)), step.transform(counter.transform(B))
+    SCORE
+""")
+for name, call in {
+    "cross_val_score": "cross_val_score({}, {}, y, cv=3, n_jobs=2)",
+    "cross_validate": "cross_validate({}, {}, y, cv=3, scoring=['neg_log_loss', 'f1'])",
+    "spent folds": "cross_val_score({}, {}, y, cv=KFold(3, shuffle=True, random_state=1).split(X))",
+    "groups": "cross_val_score({}, {}, words, groups=town, cv=GroupKFold(3))",
+    "search": "GridSearchCV({}, {{}}, cv=3, scoring='roc_auc', n_jobs=2).fit({}, y).best_score_",
+    "cross_val_predict": "accuracy_score(y, cross_val_predict({}, {}, y, cv=4))",
+    "cross-predicted chances": "roc_auc_score(y, cross_val_predict({}, {}, y, cv=4,"
+    " method='predict_proba')[:, 1])",
+}.items():
+    twins(name, "selection", f"""
+        import joblib
+        with joblib.parallel_config("threading"):
+        -     {call.format("model", "SelectKBest().fit_transform(noise, y)")}
+        +     {call.format("make_pipeline(SelectKBest(), model)", "noise")}
+    """, priced="predict" not in name)
+twins("folds by hand", "selection", """
+    step = SelectKBest()
+    - step.fit(noise, y)
+    for train, test in StratifiedKFold(5).split(noise, y):
+    +     step.fit(noise[train], y[train])
+        model.fit(step.transform(noise[train]), y[train])
+        accuracy_score(y[test], model.predict(step.transform(noise[test])))
+""", priced=False)
+twins("filling in folds by hand", "preprocessing", """
+    for train, test in KFold(3).split(gaps):
+    -     fill = gaps.mean()
+    +     fill = gaps.iloc[train].mean()
+        A, B, a, b = gaps.iloc[train].fillna(fill), gaps.iloc[test].fillna(fill), y[train], y[test]
+        SCORE
+""", priced=False)
+for name, statistic in {
+    "fillna": "{0}.fillna({1}.mean())",
+    "fillna of a column": "{0}.fillna(0).assign(a={0}.a.fillna({1}.a.median()))",
+}.items():
+    twins(name, "preprocessing", f"""
+        gaps.mean(), gaps.a.median(), gaps.describe()
+        A, B, a, b = split(gaps, y)
+        - A, B, a, b = split({statistic.format("gaps", "gaps")}, y)
+        + A, B = {statistic.format("A", "A")}, {statistic.format("B", "A")}
+        log_loss(b, model.fit(A, a).predict_proba(B))
+    """)
+for name, formula in {
+    "standardising": "({0} - {1}.mean()) / {1}.std(ddof=0)",
+    "standardising in numpy": "({0}.values - {1}.values.mean(0)) / {1}.values.std(0)",
+    "min-max": "({0} - {1}.min()) / ({1}.max() - {1}.min())",
+}.items():
+    twins(name, "preprocessing", f"""
+        X.max(), X.mean(), X.corr()
+        - A, B, a, b = split({formula.format("X", "X")}, y)
+        + A, B, a, b = split(X, y)
+        + A, B = {formula.format("A", "A")}, {formula.format("B", "A")}
+        log_loss(b, model.fit(A, a).predict_proba(B))
+    """)
+twins("mean labels", "selection", """
+    A, B, a, b = split(X[["c"]], y)
+    - means = y.groupby(town).mean()
+    + means = a.groupby(town).mean()
+    A, B = (side.assign(code=town.map(means).fillna(a.mean())) for side in (A, B))
+    SCORE
+""")
+twins("correlations", "selection", """
+    table = pd.DataFrame(noise[:, :60]).add_prefix("x").assign(y=y)
+    table.corr()
+    train, test = split(table)
+    - best = table.corr().y.abs().drop("y").nlargest(5).index
+    + best = train.corr().y.abs().drop("y").nlargest(5).index
+    model.fit(train[best], train.y).score(test[best], test.y)
+""")
+for name, step in {"scaler": "StandardScaler()", "PCA": "PCA(3)"}.items():
+    twins(f"{name} fitted again", "refit_on_test", f"""
+        A, B, a, b = split(X, y)
+        step = {step}
+        A = step.fit_transform(A)
+        - B = step.fit_transform(B)
+        + B = step.transform(B)
+        log_loss(b, model.fit(A, a).predict_proba(B))
+    """)
+twins("filled again", "refit_on_test", """
+    A, B, a, b = split(gaps[["a"]], y)
+    - A, B = A.fillna(A.mean()), B.fillna(B.mean())
+    + A, B = A.fillna(A.mean()), B.fillna(A.mean())
+    log_loss(b, model.fit(A, a).predict_proba(B))
+""")
+for sampler in ["over.SMOTE", "over.RandomOverSampler", "under.RandomUnderSampler"]:
+    twins(sampler, "resampling", SAMPLERS + textwrap.dedent(f"""
+        sampler, model = {sampler}(random_state=0), tree
+        - A, B, a, b = split(*sampler.fit_resample(X, rare))
+        + A, B, a, b = split(X, rare)
+        + A, a = sampler.fit_resample(A, a)
+        SCORE
+    """), priced=False)
+    twins(f"{sampler} in folds", "resampling", SAMPLERS + textwrap.dedent(f"""
+        sampler = {sampler}(random_state=0)
+        - cross_val_score(tree, *sampler.fit_resample(X.values, rare), cv=KFold(3, shuffle=True, random_state=0), scoring="f1")
+        + cross_val_score(pipeline.make_pipeline(sampler, tree), X.values, rare, cv=KFold(3, shuffle=True, random_state=0), scoring="f1")
+    """))
+twins("test rows resampled", "resampling", SAMPLERS + """
+A, B, a, b = split(X, rare)
+A, a = over.SMOTE(random_state=0).fit_resample(A, a)
+- B, b = over.SMOTE(random_state=0, k_neighbors=2).fit_resample(B, b)
+f1_score(b, model.fit(A, a).predict(B))
+""")
+twins("resampled, then scaled", "resampling", SAMPLERS + """
+sampler, scaler, model = over.RandomOverSampler(random_state=0), StandardScaler(), tree
+- A, B, a, b = split(*sampler.fit_resample(X, rare))
++ A, B, a, b = split(X, rare)
++ A, a = sampler.fit_resample(A, a)
+A, B = scaler.fit_transform(A), scaler.transform(B)
+SCORE
+""", priced=False)
+twins("a class drawn again", "resampling", """
+    from sklearn.utils import resample
+    def balanced(rows):
+        few, many = rows[rows.y == 1], rows[rows.y == 0]
+        return pd.concat([many, resample(few, n_samples=len(many), random_state=0)])
+    - train, test = split(balanced(X.assign(y=rare)))
+    + train, test = split(X.assign(y=rare))
+    + train = balanced(train)
+    tree.fit(train[list("abcd")], train.y).score(test[list("abcd")], test.y)
+""", priced=False)
+twins("training rows", "training_score", """
+    - classification_report(words, tree.fit(X, words).predict(X))
+    + cross_val_score(tree, X, words, cv=StratifiedKFold(shuffle=True, random_state=0))
+""")
+twins("fitted on everything", "training_score", """
+    A, B, a, b = split(X, y)
+    - tree.fit(X, y)
+    + tree.fit(A, a).score(A, a)
+    tree.score(B, b)
+""", priced=False)
+twins("fitted on the test rows", "training_score", """
+    A, B, a, b = split(X, y)
+    model.fit(A, a).score(B, b)
+    - tree.fit(B, b).score(B, b)
+    + tree.fit(A, a).score(B, b)
+""", priced=False)
+twins("tuning", "test_reuse", """
+    A, B, a, b = split(noise, y)
+    + A, V, a, v = split(A, a)
+    - V, v = B, b
+    best = max(range(1, 12), key=lambda k: KNN(k).fit(A, a).score(V, v))
+    KNN(best).fit(A, a).score(B, b)
+""", priced=False)
+twins("tuning, with equal parts", "test_reuse", """
+    A, B, a, b = train_test_split(noise, amount, test_size=0.5, random_state=0)
+    + B, V, b, v = train_test_split(B, b, test_size=0.5, random_state=0)
+    - V, v = B, b
+    def loss(k, rows, truth):
+        return mean_absolute_error(truth, KNeighborsRegressor(k).fit(A, a).predict(rows))
+    loss(min(range(1, 9), key=lambda k: loss(k, V, v)), B, b)
+""", priced=False)
+twins("a threshold", "test_reuse", """
+    A, B, a, b = split(X, y)
+    + A, V, a, v = split(A, a)
+    - V, v = B, b
+    chances = model.fit(A, a).predict_proba(V)[:, 1]
+    cut = max(np.arange(0.1, 0.9, 0.1), key=lambda cut: f1_score(v, chances > cut))
+    f1_score(b, model.predict_proba(B)[:, 1] > cut)
+""", priced=False)
+twins("copies", "overlap", """
+    table = pd.concat([X.assign(y=rare)] * 2)
+    + table = table.drop_duplicates()
+    A, B, a, b = split(table.drop(columns="y"), table.y)
+    tree.fit(A, a).score(B, b)
+""", priced=False)
+twins("copied texts", "overlap", """
+    table = pd.DataFrame({"text": texts, "y": y}).sample(300, replace=True, random_state=0)
+    + table = table.drop_duplicates()
+    A, B, a, b = split(table.text, table.y)
+    make_pipeline(CountVectorizer(), MultinomialNB()).fit(A, a).score(B, b)
+""", priced=False)
+twins("people", "overlap", """
+    import io
+    visits = X.assign(y=rare)[:60].rename_axis("patient_id").reset_index()
+    visits = visits.loc[visits.index.repeat(4)]
+    visits[list("abcd")] += rng.normal(0, 0.01, (240, 4))
+    visits = pd.read_csv(io.StringIO(visits.to_csv(index=False)))
+    - folds = KFold(shuffle=True, random_state=0)
+    + folds = GroupKFold().split(visits, groups=visits.patient_id)
+    cross_val_score(tree, visits[list("abcd")], visits.y, cv=folds)
+""")
+twins("the target's source", "target_in_features", """
+    - A, B, a, b = split(X.assign(amount=amount), words)
+    + A, B, a, b = split(X, words)
+    tree.fit(A, a).score(B, b)
+""")
+twins("the target itself", "target_in_features", """
+    - A, B, a, b = split(X.assign(amount=amount).values, amount)
+    + A, B, a, b = split(X.values, amount)
+    mean_absolute_error(b, Ridge().fit(A, a).predict(B))
+""")
+twins("an AUC", "auc_from_labels", """
+    A, B, a, b = split(X, y)
+    - roc_auc_score(b, model.fit(A, a).predict(B))
+    + roc_auc_score(b, model.fit(A, a).predict_proba(B)[:, 1])
+""")
+twins("a curve", "auc_from_labels", """
+    A, B, a, b = split(X, y)
+    - precision_recall_curve(b, model.fit(A, a).predict(B))
+    + precision_recall_curve(b, model.fit(A, a).decision_function(B))
+""")
+twins("a cross-predicted AUC", "auc_from_labels", """
+    - roc_auc_score(y, cross_val_predict(model, X, y))
+    + roc_auc_score(y, cross_val_predict(model, X, y, method="decision_function"))
+""", priced=False)
+
+step_twins(
+    "xgboost",
+    "selection",
+    "SelectKBest()",
+    "noise",
+    before="import xgboost; model = xgboost.XGBClassifier(n_estimators=5)",
+)
+STOPPING = """
+    A, B, a, b = split(X, y)
+    + A, V, a, v = split(A, a)
+    - V, v = B, b
+"""
+twins("xgboost stops early", "test_reuse", STOPPING + """
+    import xgboost as xgb
+    model = xgb.XGBClassifier(n_estimators=9, early_stopping_rounds=2)
+    model.fit(A, a, eval_set=[(A, a), (V, v)], verbose=False).score(B, b)
+""", priced=False)
+twins("xgboost stops by a callback", "test_reuse", STOPPING + """
+    import xgboost as xgb
+    model = xgb.XGBClassifier(n_estimators=9, callbacks=[xgb.callback.EarlyStopping(2)])
+    model.fit(A, a, eval_set=[(V, v)], verbose=False).score(B, b)
+""", priced=False)
+twins("xgboost's own stops early", "test_reuse", STOPPING + """
+    import xgboost as xgb
+    watched = [(xgb.DMatrix(V, label=v), "watched")]
+    model = xgb.train({}, xgb.DMatrix(A, a), 9, evals=watched, early_stopping_rounds=2)
+    roc_auc_score(b, model.predict(xgb.DMatrix(B)))
+""", priced=False)
+SCALING = """
+    A, B, a, b = split(X, y)
+    - scaler = StandardScaler().fit(X)
+    + scaler = StandardScaler().fit(A)
+    A, B = scaler.transform(A), scaler.transform(B)
+"""
+twins("xgboost's own", "preprocessing", SCALING + """
+    import xgboost as xgb
+    model = xgb.train({"objective": "binary:logistic"}, xgb.QuantileDMatrix(A, label=a), 3)
+    accuracy_score(b, model.predict(xgb.DMatrix(B)).round())
+""", priced=False)
+twins("statsmodels", "preprocessing", SCALING + """
+    import statsmodels.api as sm
+    fitted = sm.Logit(a, sm.add_constant(A)).fit(disp=0)
+    accuracy_score(b, fitted.predict(sm.add_constant(B)) > 0.5)
+""", priced=False)
+twins("statsmodels' formulas", "training_score", """
+    import statsmodels.formula.api as smf
+    train, test = split(X.assign(amount=amount, u=rare))
+    - test = train
+    fitted = smf.ols("amount ~ a + np.abs(b) + C(u)", train).fit()
+    r2_score(test.amount, fitted.predict(test))
+""", priced=False)
+twins("a formula that names the target", "target_in_features", """
+    import statsmodels.formula.api as smf
+    train, test = split(X.assign(cost=amount, cost_before=X.d, cents=100 * amount))
+    - fitted = smf.glm("cost ~ a + cents", train).fit()
+    + fitted = smf.glm("cost ~ a + cost_before", train).fit()
+    mean_squared_error(test.cost, fitted.predict(test))
+""", priced=False)
+
+
+def watched(code):
+    book = watch_code(SETUP + code)
+    findings = book.findings()
+    assert not book.unfollowed
+    assert book.scores and "not traced" not in {seen.rows for seen in book.scores.values()}
+    return findings, list(book.scores.values())[-1].value
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_a_leak_is_found_and_its_twin_is_clean(name):
+    check, leaky, sound, priced = TWINS[name]
+    (findings, as_written), (mended, truth) = watched(leaky), watched(sound)
+    assert not [found.message for found in mended]
+    assert {found.check for found in findings} == {check}
+    if priced:
+        figures = findings[0].evidence["as_written"], findings[-1].evidence["sound"]
+        assert figures == pytest.approx((as_written, truth), rel=1e-4)
