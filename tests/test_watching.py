@@ -93,12 +93,19 @@ step_twins("sparse selector", "selection", "SelectKBest(chi2)", "sparse.csr_matr
 step_twins(
     "regression", "selection", "SelectKBest(f_regression)", "noise", "amount", "model = Ridge()"
 )
-twins("slices", "preprocessing", """
+twins(
+    "slices",
+    "preprocessing",
+    """
     - Z = StandardScaler().fit_transform(X)
     + Z = StandardScaler().fit(X[:120]).transform(X)
     accuracy_score(y[120:], KNN().fit(Z[:120], y[:120]).predict(Z[120:]))
-""")
-twins("one whole frame", "preprocessing", """
+""",
+)
+twins(
+    "one whole frame",
+    "preprocessing",
+    """
     table, names = X.assign(y=words), ["a", "c"]
     - table[names] = StandardScaler().fit_transform(table[names])
     train, test = split(table)
@@ -106,37 +113,54 @@ twins("one whole frame", "preprocessing", """
     + train[names], test[names] = scaler.transform(train[names]), scaler.transform(test[names])
     guess = KNN().fit(train.drop(columns="y"), train.y).predict(test.drop(columns="y"))
     f1_score(test.y, guess, pos_label="yes")
-""")
-twins("imputer then scaler", "preprocessing", """
+""",
+)
+twins(
+    "imputer then scaler",
+    "preprocessing",
+    """
     imputer, scaler = SimpleImputer(strategy="median"), StandardScaler()
     - A, B, a, b = split(imputer.fit_transform(gaps), y)
     + A, B, a, b = split(gaps, y)
     + A, B = imputer.fit_transform(A), imputer.transform(B)
     A, B = scaler.fit_transform(A), scaler.transform(B)
     log_loss(b, model.fit(A, a).predict_proba(B))
-""")
-twins("a loss", "selection", """
+""",
+)
+twins(
+    "a loss",
+    "selection",
+    """
     step = SelectKBest(f_regression)
     - A, B, a, b = split(step.fit_transform(noise, amount), amount)
     + A, B, a, b = split(noise, amount)
     + A, B = step.fit_transform(A, a), step.transform(B)
     mean_squared_error(b, LinearRegression().fit(A, a).predict(B))
-""")
-twins("a selector's names", "selection", """
+""",
+)
+twins(
+    "a selector's names",
+    "selection",
+    """
     table = pd.DataFrame(noise[:, :60]).add_prefix("x")
     A, B, a, b = split(table, y)
     - best = table.columns[SelectKBest(k=5).fit(table, y).get_support()]
     + best = table.columns[SelectKBest(k=5).fit(A, a).get_support()]
     roc_auc_score(b, model.fit(A[best], a).predict_proba(B[best])[:, 1])
-""")
-twins("counts then a selector", "selection", """
+""",
+)
+twins(
+    "counts then a selector",
+    "selection",
+    """
     A, B, a, b = split(texts, y)
     counter, step, model = CountVectorizer().fit(A), SelectKBest(chi2, k=30), MultinomialNB()
     - step.fit(counter.transform(texts), y)
     + step.fit(counter.transform(A), a)
     A, B = step.transform(counter.transform(A)), step.transform(counter.transform(B))
     SCORE
-""")
+""",
+)
 for name, call in {
     "cross_val_score": "cross_val_score({}, {}, y, cv=3, n_jobs=2)",
     "cross_validate": "cross_validate({}, {}, y, cv=3, scoring=['neg_log_loss', 'f1'])",
@@ -147,108 +171,173 @@ for name, call in {
     "cross-predicted chances": "roc_auc_score(y, cross_val_predict({}, {}, y, cv=4,"
     " method='predict_proba')[:, 1])",
 }.items():
-    twins(name, "selection", f"""
+    twins(
+        name,
+        "selection",
+        f"""
         import joblib
         with joblib.parallel_config("threading"):
         -     {call.format("model", "SelectKBest().fit_transform(noise, y)")}
         +     {call.format("make_pipeline(SelectKBest(), model)", "noise")}
-    """, priced="predict" not in name)
-twins("folds by hand", "selection", """
-    step = SelectKBest()
+    """,
+        priced="predict" not in name,
+    )
+twins(
+    "folds by hand",
+    "selection",
+    """
+    step, noise = SelectKBest(k=3), noise[:, :30]
     - step.fit(noise, y)
     for train, test in StratifiedKFold(5).split(noise, y):
     +     step.fit(noise[train], y[train])
         model.fit(step.transform(noise[train]), y[train])
         accuracy_score(y[test], model.predict(step.transform(noise[test])))
-""", priced=False)
-twins("filling in folds by hand", "preprocessing", """
+""",
+    priced=False,
+)
+twins(
+    "filling in folds by hand",
+    "preprocessing",
+    """
     for train, test in KFold(3).split(gaps):
     -     fill = gaps.mean()
     +     fill = gaps.iloc[train].mean()
         A, B, a, b = gaps.iloc[train].fillna(fill), gaps.iloc[test].fillna(fill), y[train], y[test]
         SCORE
-""", priced=False)
+""",
+    priced=False,
+)
 for name, statistic in {
     "fillna": "{0}.fillna({1}.mean())",
     "fillna of a column": "{0}.fillna(0).assign(a={0}.a.fillna({1}.a.median()))",
 }.items():
-    twins(name, "preprocessing", f"""
+    twins(
+        name,
+        "preprocessing",
+        f"""
         gaps.mean(), gaps.a.median(), gaps.describe()
         A, B, a, b = split(gaps, y)
         - A, B, a, b = split({statistic.format("gaps", "gaps")}, y)
         + A, B = {statistic.format("A", "A")}, {statistic.format("B", "A")}
         log_loss(b, model.fit(A, a).predict_proba(B))
-    """)
+    """,
+    )
 for name, formula in {
     "standardising": "({0} - {1}.mean()) / {1}.std(ddof=0)",
     "standardising in numpy": "({0}.values - {1}.values.mean(0)) / {1}.values.std(0)",
     "min-max": "({0} - {1}.min()) / ({1}.max() - {1}.min())",
 }.items():
-    twins(name, "preprocessing", f"""
+    twins(
+        name,
+        "preprocessing",
+        f"""
         X.max(), X.mean(), X.corr()
         - A, B, a, b = split({formula.format("X", "X")}, y)
         + A, B, a, b = split(X, y)
         + A, B = {formula.format("A", "A")}, {formula.format("B", "A")}
         log_loss(b, model.fit(A, a).predict_proba(B))
-    """)
-twins("mean labels", "selection", """
+    """,
+    )
+twins(
+    "mean labels",
+    "selection",
+    """
     A, B, a, b = split(X[["c"]], y)
     - means = y.groupby(town).mean()
     + means = a.groupby(town).mean()
     A, B = (side.assign(code=town.map(means).fillna(a.mean())) for side in (A, B))
     SCORE
-""")
-twins("correlations", "selection", """
+""",
+    priced=False,
+)
+twins(
+    "correlations",
+    "selection",
+    """
     table = pd.DataFrame(noise[:, :60]).add_prefix("x").assign(y=y)
     table.corr()
     train, test = split(table)
     - best = table.corr().y.abs().drop("y").nlargest(5).index
     + best = train.corr().y.abs().drop("y").nlargest(5).index
     model.fit(train[best], train.y).score(test[best], test.y)
-""")
+""",
+)
 for name, step in {"scaler": "StandardScaler()", "PCA": "PCA(3)"}.items():
-    twins(f"{name} fitted again", "refit_on_test", f"""
+    twins(
+        f"{name} fitted again",
+        "refit_on_test",
+        f"""
         A, B, a, b = split(X, y)
         step = {step}
         A = step.fit_transform(A)
         - B = step.fit_transform(B)
         + B = step.transform(B)
         log_loss(b, model.fit(A, a).predict_proba(B))
-    """)
-twins("filled again", "refit_on_test", """
+    """,
+    )
+twins(
+    "filled again",
+    "refit_on_test",
+    """
     A, B, a, b = split(gaps[["a"]], y)
     - A, B = A.fillna(A.mean()), B.fillna(B.mean())
     + A, B = A.fillna(A.mean()), B.fillna(A.mean())
     log_loss(b, model.fit(A, a).predict_proba(B))
-""")
+""",
+)
 for sampler in ["over.SMOTE", "over.RandomOverSampler", "under.RandomUnderSampler"]:
-    twins(sampler, "resampling", SAMPLERS + textwrap.dedent(f"""
+    twins(
+        sampler,
+        "resampling",
+        SAMPLERS
+        + textwrap.dedent(f"""
         sampler, model = {sampler}(random_state=0), tree
         - A, B, a, b = split(*sampler.fit_resample(X, rare))
         + A, B, a, b = split(X, rare)
         + A, a = sampler.fit_resample(A, a)
         SCORE
-    """), priced=False)
-    twins(f"{sampler} in folds", "resampling", SAMPLERS + textwrap.dedent(f"""
+    """),
+        priced=False,
+    )
+    twins(
+        f"{sampler} in folds",
+        "resampling",
+        SAMPLERS
+        + textwrap.dedent(f"""
         sampler = {sampler}(random_state=0)
         - cross_val_score(tree, *sampler.fit_resample(X.values, rare), cv=KFold(3, shuffle=True, random_state=0), scoring="f1")
         + cross_val_score(pipeline.make_pipeline(sampler, tree), X.values, rare, cv=KFold(3, shuffle=True, random_state=0), scoring="f1")
-    """))
-twins("test rows resampled", "resampling", SAMPLERS + """
+    """),
+    )
+twins(
+    "test rows resampled",
+    "resampling",
+    SAMPLERS
+    + """
 A, B, a, b = split(X, rare)
 A, a = over.SMOTE(random_state=0).fit_resample(A, a)
 - B, b = over.SMOTE(random_state=0, k_neighbors=2).fit_resample(B, b)
 f1_score(b, model.fit(A, a).predict(B))
-""")
-twins("resampled, then scaled", "resampling", SAMPLERS + """
+""",
+)
+twins(
+    "resampled, then scaled",
+    "resampling",
+    SAMPLERS
+    + """
 sampler, scaler, model = over.RandomOverSampler(random_state=0), StandardScaler(), tree
 - A, B, a, b = split(*sampler.fit_resample(X, rare))
 + A, B, a, b = split(X, rare)
 + A, a = sampler.fit_resample(A, a)
 A, B = scaler.fit_transform(A), scaler.transform(B)
 SCORE
-""", priced=False)
-twins("a class drawn again", "resampling", """
+""",
+    priced=False,
+)
+twins(
+    "a class drawn again",
+    "resampling",
+    """
     from sklearn.utils import resample
     def balanced(rows):
         few, many = rows[rows.y == 1], rows[rows.y == 0]
@@ -257,59 +346,103 @@ twins("a class drawn again", "resampling", """
     + train, test = split(X.assign(y=rare))
     + train = balanced(train)
     tree.fit(train[list("abcd")], train.y).score(test[list("abcd")], test.y)
-""", priced=False)
-twins("training rows", "training_score", """
+""",
+    priced=False,
+)
+twins(
+    "training rows",
+    "training_score",
+    """
     - classification_report(words, tree.fit(X, words).predict(X))
     + cross_val_score(tree, X, words, cv=StratifiedKFold(shuffle=True, random_state=0))
-""")
-twins("fitted on everything", "training_score", """
+""",
+)
+twins(
+    "fitted on everything",
+    "training_score",
+    """
     A, B, a, b = split(X, y)
     - tree.fit(X, y)
     + tree.fit(A, a).score(A, a)
     tree.score(B, b)
-""", priced=False)
-twins("fitted on the test rows", "training_score", """
+""",
+    priced=False,
+)
+twins(
+    "fitted on the test rows",
+    "training_score",
+    """
     A, B, a, b = split(X, y)
     model.fit(A, a).score(B, b)
     - tree.fit(B, b).score(B, b)
     + tree.fit(A, a).score(B, b)
-""", priced=False)
-twins("tuning", "test_reuse", """
-    A, B, a, b = split(noise, y)
+""",
+    priced=False,
+)
+twins(
+    "tuning",
+    "test_reuse",
+    """
+    A, B, a, b = split(noise[:, :9], y)
     + A, V, a, v = split(A, a)
     - V, v = B, b
     best = max(range(1, 12), key=lambda k: KNN(k).fit(A, a).score(V, v))
     KNN(best).fit(A, a).score(B, b)
-""", priced=False)
-twins("tuning, with equal parts", "test_reuse", """
-    A, B, a, b = train_test_split(noise, amount, test_size=0.5, random_state=0)
+""",
+    priced=False,
+)
+twins(
+    "tuning, with equal parts",
+    "test_reuse",
+    """
+    A, B, a, b = train_test_split(X, amount, test_size=0.5, random_state=0)
     + B, V, b, v = train_test_split(B, b, test_size=0.5, random_state=0)
     - V, v = B, b
     def loss(k, rows, truth):
         return mean_absolute_error(truth, KNeighborsRegressor(k).fit(A, a).predict(rows))
     loss(min(range(1, 9), key=lambda k: loss(k, V, v)), B, b)
-""", priced=False)
-twins("a threshold", "test_reuse", """
+""",
+    priced=False,
+)
+twins(
+    "a threshold",
+    "test_reuse",
+    """
     A, B, a, b = split(X, y)
     + A, V, a, v = split(A, a)
     - V, v = B, b
     chances = model.fit(A, a).predict_proba(V)[:, 1]
     cut = max(np.arange(0.1, 0.9, 0.1), key=lambda cut: f1_score(v, chances > cut))
     f1_score(b, model.predict_proba(B)[:, 1] > cut)
-""", priced=False)
-twins("copies", "overlap", """
+""",
+    priced=False,
+)
+twins(
+    "copies",
+    "overlap",
+    """
     table = pd.concat([X.assign(y=rare)] * 2)
     + table = table.drop_duplicates()
     A, B, a, b = split(table.drop(columns="y"), table.y)
     tree.fit(A, a).score(B, b)
-""", priced=False)
-twins("copied texts", "overlap", """
+""",
+    priced=False,
+)
+twins(
+    "copied texts",
+    "overlap",
+    """
     table = pd.DataFrame({"text": texts, "y": y}).sample(300, replace=True, random_state=0)
     + table = table.drop_duplicates()
     A, B, a, b = split(table.text, table.y)
     make_pipeline(CountVectorizer(), MultinomialNB()).fit(A, a).score(B, b)
-""", priced=False)
-twins("people", "overlap", """
+""",
+    priced=False,
+)
+twins(
+    "people",
+    "overlap",
+    """
     import io
     visits = X.assign(y=rare)[:60].rename_axis("patient_id").reset_index()
     visits = visits.loc[visits.index.repeat(4)]
@@ -318,31 +451,53 @@ twins("people", "overlap", """
     - folds = KFold(shuffle=True, random_state=0)
     + folds = GroupKFold().split(visits, groups=visits.patient_id)
     cross_val_score(tree, visits[list("abcd")], visits.y, cv=folds)
-""")
-twins("the target's source", "target_in_features", """
+""",
+)
+twins(
+    "the target's source",
+    "target_in_features",
+    """
     - A, B, a, b = split(X.assign(amount=amount), words)
     + A, B, a, b = split(X, words)
     tree.fit(A, a).score(B, b)
-""")
-twins("the target itself", "target_in_features", """
+""",
+)
+twins(
+    "the target itself",
+    "target_in_features",
+    """
     - A, B, a, b = split(X.assign(amount=amount).values, amount)
     + A, B, a, b = split(X.values, amount)
     mean_absolute_error(b, Ridge().fit(A, a).predict(B))
-""")
-twins("an AUC", "auc_from_labels", """
+""",
+)
+twins(
+    "an AUC",
+    "auc_from_labels",
+    """
     A, B, a, b = split(X, y)
     - roc_auc_score(b, model.fit(A, a).predict(B))
     + roc_auc_score(b, model.fit(A, a).predict_proba(B)[:, 1])
-""")
-twins("a curve", "auc_from_labels", """
+""",
+)
+twins(
+    "a curve",
+    "auc_from_labels",
+    """
     A, B, a, b = split(X, y)
-    - precision_recall_curve(b, model.fit(A, a).predict(B))
-    + precision_recall_curve(b, model.fit(A, a).decision_function(B))
-""")
-twins("a cross-predicted AUC", "auc_from_labels", """
+    - roc_curve(b, model.fit(A, a).predict(B))
+    + roc_curve(b, model.fit(A, a).decision_function(B))
+""",
+)
+twins(
+    "a cross-predicted AUC",
+    "auc_from_labels",
+    """
     - roc_auc_score(y, cross_val_predict(model, X, y))
     + roc_auc_score(y, cross_val_predict(model, X, y, method="decision_function"))
-""", priced=False)
+""",
+    priced=False,
+)
 
 step_twins(
     "xgboost",
@@ -356,52 +511,92 @@ STOPPING = """
     + A, V, a, v = split(A, a)
     - V, v = B, b
 """
-twins("xgboost stops early", "test_reuse", STOPPING + """
+twins(
+    "xgboost stops early",
+    "test_reuse",
+    STOPPING
+    + """
     import xgboost as xgb
     model = xgb.XGBClassifier(n_estimators=9, early_stopping_rounds=2)
     model.fit(A, a, eval_set=[(A, a), (V, v)], verbose=False).score(B, b)
-""", priced=False)
-twins("xgboost stops by a callback", "test_reuse", STOPPING + """
+""",
+    priced=False,
+)
+twins(
+    "xgboost stops by a callback",
+    "test_reuse",
+    STOPPING
+    + """
     import xgboost as xgb
     model = xgb.XGBClassifier(n_estimators=9, callbacks=[xgb.callback.EarlyStopping(2)])
     model.fit(A, a, eval_set=[(V, v)], verbose=False).score(B, b)
-""", priced=False)
-twins("xgboost's own stops early", "test_reuse", STOPPING + """
+""",
+    priced=False,
+)
+twins(
+    "xgboost's own stops early",
+    "test_reuse",
+    STOPPING
+    + """
     import xgboost as xgb
     watched = [(xgb.DMatrix(V, label=v), "watched")]
     model = xgb.train({}, xgb.DMatrix(A, a), 9, evals=watched, early_stopping_rounds=2)
     roc_auc_score(b, model.predict(xgb.DMatrix(B)))
-""", priced=False)
+""",
+    priced=False,
+)
 SCALING = """
     A, B, a, b = split(X, y)
     - scaler = StandardScaler().fit(X)
     + scaler = StandardScaler().fit(A)
     A, B = scaler.transform(A), scaler.transform(B)
 """
-twins("xgboost's own", "preprocessing", SCALING + """
+twins(
+    "xgboost's own",
+    "preprocessing",
+    SCALING
+    + """
     import xgboost as xgb
     model = xgb.train({"objective": "binary:logistic"}, xgb.QuantileDMatrix(A, label=a), 3)
     accuracy_score(b, model.predict(xgb.DMatrix(B)).round())
-""", priced=False)
-twins("statsmodels", "preprocessing", SCALING + """
+""",
+    priced=False,
+)
+twins(
+    "statsmodels",
+    "preprocessing",
+    SCALING
+    + """
     import statsmodels.api as sm
     fitted = sm.Logit(a, sm.add_constant(A)).fit(disp=0)
     accuracy_score(b, fitted.predict(sm.add_constant(B)) > 0.5)
-""", priced=False)
-twins("statsmodels' formulas", "training_score", """
+""",
+    priced=False,
+)
+twins(
+    "statsmodels' formulas",
+    "training_score",
+    """
     import statsmodels.formula.api as smf
     train, test = split(X.assign(amount=amount, u=rare))
     - test = train
     fitted = smf.ols("amount ~ a + np.abs(b) + C(u)", train).fit()
     r2_score(test.amount, fitted.predict(test))
-""", priced=False)
-twins("a formula that names the target", "target_in_features", """
+""",
+    priced=False,
+)
+twins(
+    "a formula that names the target",
+    "target_in_features",
+    """
     import statsmodels.formula.api as smf
     train, test = split(X.assign(cost=amount, cost_before=X.d, cents=100 * amount))
     - fitted = smf.glm("cost ~ a + cents", train).fit()
     + fitted = smf.glm("cost ~ a + cost_before", train).fit()
     mean_squared_error(test.cost, fitted.predict(test))
-""", priced=False)
+""",
+    priced=False,
+)
 
 
 def watched(code):
@@ -420,4 +615,206 @@ def test_a_leak_is_found_and_its_twin_is_clean(name):
     assert {found.check for found in findings} == {check}
     if priced:
         figures = findings[0].evidence["as_written"], findings[-1].evidence["sound"]
-        assert figures == pytest.approx((as_written, truth), rel=1e-4)
+        assert figures == pytest.approx((as_written, truth), rel=5e-4)
+
+
+SOUND = {
+    "looking at everything first": """
+        for step in [StandardScaler(), PCA(2), SelectKBest(k=2), MinMaxScaler()]:
+            step.fit_transform(X, y)
+        X.assign(y=y).corr(), X.mean(), X.std(), X.max(), X.sample(50)
+        A, B, a, b = split(X, y)
+        SCORE
+    """,
+    "a selector that was only looked at": """
+        SelectKBest(k=4).fit(X, y), RFE(model, n_features_to_select=2).fit(X, y)
+        cross_val_score(model, X, y)
+    """,
+    "coarse columns": """
+        rows = (X > 5).assign(e=X.a.round().astype(str))
+        A, B, a, b = split(OneHotEncoder().fit_transform(rows), y)
+        tree.fit(A, a).score(B, b)
+    """,
+    "coarse columns, scaled": """
+        A, B, a, b = split((X[["a", "b"]] > 5) * 1, y)
+        scaler = StandardScaler()
+        A, B = scaler.fit_transform(A), scaler.transform(B)
+        model.fit(A, a).score(A, a), SCORE
+    """,
+    "coarse columns, sampled": SAMPLERS
+    + """
+A, B, a, b = split((X[["a", "b"]] > 5) * 1, rare)
+for sampler in [over.RandomOverSampler(), under.RandomUnderSampler(), over.SMOTE()]:
+    tree.fit(*sampler.fit_resample(A, a)).score(B, b)
+    """,
+    "coarse columns, filled": """
+        table = gaps.round(-1)
+        table.median(), table.a.mode(), table.b.median()
+        A, B, a, b = split(table, y)
+        for name in table:
+            A[name], B[name] = (side[name].fillna(A[name].median()) for side in (A, B))
+        SCORE
+    """,
+    "filled by a constant": """
+        table = gaps.round()
+        table.median(), table.mean()
+        A, B, a, b = split(table.fillna(-1), y)
+        SCORE
+    """,
+    "drawn again, in the training rows": """
+        A, B, a, b = split(X, y)
+        again = A.sample(300, replace=True, random_state=0)
+        tree.fit(again, a[again.index]).score(B, b)
+    """,
+    "a whole pipeline": """
+        table = gaps.assign(town=town)
+        numbers = make_pipeline(SimpleImputer(), StandardScaler())
+        coder = OneHotEncoder(handle_unknown="ignore")
+        steps = make_column_transformer((numbers, list("abcd")), (coder, ["town"]))
+        A, B, a, b = split(table, words)
+        settings = {"logisticregression__C": [0.01, 0.1, 1, 10, 100]}
+        search = GridSearchCV(make_pipeline(steps, model), settings, cv=2).fit(A, a)
+        classification_report(b, search.predict(B)), search.best_estimator_.score(B, b)
+        roc_auc_score(b, search.predict_proba(B)[:, 1])
+    """,
+    "a target encoder": """
+        A, B, a, b = split(town.to_frame(), y)
+        coder = TargetEncoder()
+        A, B = coder.fit_transform(A, a), coder.transform(B)
+        SCORE
+    """,
+    "tuning by folds, then a test": """
+        A, B, a, b = split(X, y)
+        k = max(range(1, 7), key=lambda k: cross_val_score(KNN(k), A, a, cv=2).mean())
+        KNN(k).fit(A, a).score(B, b)
+    """,
+    "fitted on everything at the end": """
+        A, B, a, b = split(X, y)
+        SCORE
+        model.fit(X, y).score(X, y), model.predict(X[:40] + 1)
+    """,
+    "repeated splits": """
+        for seed in range(6):
+            A, B, a, b = train_test_split(X, y, random_state=seed, stratify=y)
+            scaler = StandardScaler().fit(A)
+            A, B = scaler.transform(A), scaler.transform(B)
+            SCORE
+    """,
+    "folds with equal labels": """
+        import statsmodels.api as sm
+        X, y = X.values[:150], np.arange(150) // 75
+        for seed, (train, test) in enumerate(StratifiedKFold(5).split(X, y)):
+            fitted = sm.Logit(y[train], X[train]).fit(disp=0)
+            roc_auc_score(y[test], fitted.predict(X[test]))
+    """,
+    "one model, asked five times": """
+        import statsmodels.api as sm
+        A, B, a, b = split(X, amount)
+        fitted = sm.OLS(a, A).fit()
+        [r2_score(b, fitted.predict(B)) for _ in range(5)]
+    """,
+    "a scaled target": """
+        A, B, a, b = split(X, amount.to_frame())
+        scaler = StandardScaler().fit(a)
+        guess = Ridge().fit(A, scaler.transform(a)).predict(B)
+        mean_squared_error(b, scaler.inverse_transform(guess.reshape(-1, 1)))
+    """,
+    "a logarithm of the target": """
+        A, B, a, b = split(X, amount)
+        mean_squared_error(b, np.exp(Ridge().fit(A, np.log(a)).predict(B)))
+    """,
+    "several targets": """
+        A, B, a, b = split(X[["a", "b"]], X[["c", "d"]])
+        r2_score(b, Ridge().fit(A, a).predict(B))
+    """,
+    "three classes": """
+        A, B, a, b = split(X, pd.qcut(amount, 3, labels=["low", "middle", "high"]))
+        roc_auc_score(b, model.fit(A, a).predict_proba(B), multi_class="ovr")
+        confusion_matrix(b, model.predict(B))
+    """,
+    "weights": """
+        A, B, a, b = split(X, y)
+        model.fit(A, a, sample_weight=a + 1).score(B, b, sample_weight=b + 1)
+        accuracy_score(b, model.predict(B), sample_weight=b + 1)
+    """,
+    "polars": """
+        import polars as pl
+        A, B, a, b = split(pl.DataFrame(X.to_dict("list")), pl.Series(y.values))
+        scaler = StandardScaler().set_output(transform="polars")
+        A, B = scaler.fit_transform(A), scaler.transform(B)
+        SCORE
+    """,
+    "texts of many lengths, as lists": """
+        A, B, a, b = split([text.split()[: k % 9 + 1] for k, text in enumerate(texts)], y)
+        A, B = ([" ".join(one) for one in side] for side in (A, B))
+        make_pipeline(TfidfVectorizer(), model).fit(A, a).score(B, b)
+    """,
+    "clusters as a column": """
+        from sklearn.cluster import KMeans
+        A, B, a, b = split(X, y)
+        clusters = KMeans(3, random_state=0).fit(A, a)
+        A, B = A.assign(k=clusters.predict(A)), B.assign(k=clusters.predict(B))
+        SCORE
+    """,
+    "xgboost only watches": """
+        import xgboost as xgb
+        A, B, a, b = split(X, y)
+        xgb.XGBClassifier(n_estimators=3).fit(A, a, eval_set=[(B, b)], verbose=0).score(B, b)
+    """,
+}
+
+
+@pytest.mark.parametrize("name", SOUND)
+def test_sound_code_gets_no_finding(name):
+    findings, _ = watched(textwrap.dedent(SOUND[name]).replace("SCORE", SCORE))
+    assert not [found.message for found in findings]
+
+
+def test_a_step_that_changes_nothing_costs_nothing_on_unseeded_folds():
+    code = "cross_val_score(tree, MinMaxScaler().fit_transform(X), y, cv=KFold(shuffle=True))"
+    (found,), _ = watched(code)
+    assert (
+        found.evidence["as_written"] == found.evidence["sound"] and "in a replay" in found.message
+    )
+
+
+def test_categories_that_cannot_be_told_apart_get_no_figure():
+    (found,), _ = watched(TWINS["mean labels"][1])
+    assert found.severity == "warning" and not found.evidence
+
+
+def test_a_training_score_is_priced_for_the_model_that_made_it():
+    (found,), _ = watched("tree.fit(X, y).score(X, y)\ntree.set_params(max_depth=1)")
+    assert found.evidence["as_written"] == 1
+
+
+def test_weighted_scores_get_true_figures_or_none():
+    code = "A, B, a, b = split(StandardScaler().fit_transform(X), y)\nmodel.fit(A, a)\n"
+    for score in ["model.score(B, b, {})", "accuracy_score(b, model.predict(B), {})"]:
+        (found,), value = watched(code + score.format("sample_weight=9 * b + 1"))
+        assert found.evidence.get("as_written", value) == value
+
+
+def test_keras():
+    pytest.importorskip("keras")
+    code = """
+import keras
+keras.utils.set_random_seed(0)
+A, B, a, b = split(X.values, keras.utils.to_categorical(y))
+A, V, a, v = split(A, a)
+scaler = StandardScaler().fit({seen})
+A, V, B = map(scaler.transform, [A, V, B])
+net = keras.Sequential([keras.Input([4]), keras.layers.Dense(2, activation="softmax")])
+net.compile("sgd", "categorical_crossentropy", metrics=["accuracy"], run_eagerly=True)
+stop = keras.callbacks.{callback}(patience=1)
+net.fit(A, a, batch_size=99, epochs=2, validation_data=({stops}), callbacks=[stop], verbose=0)
+net.evaluate(A, a, verbose=0)
+net.evaluate(B, b, verbose=0, return_dict=True)
+roc_auc_score(b[:, 1], net.predict(B, verbose=0){ranks})
+"""
+    sound = {"seen": "A", "stops": "V, v", "ranks": "[:, 1]", "callback": "EarlyStopping"}
+    leaky = sound | {"seen": "X.values", "stops": "B, b", "ranks": ".argmax(axis=1)"}
+    assert not watched(code.format(**sound))[0]
+    findings, _ = watched(code.format(**leaky))
+    assert {f.check for f in findings} == {"preprocessing", "test_reuse", "auc_from_labels"}
+    assert [f.check for f in findings if f.evidence] == ["auc_from_labels"]

@@ -23,7 +23,7 @@ from .lineage import Link, Stage, stage_before
 from .matching import MOST_COLUMNS, match
 from .snapshots import Snapshot
 
-# %% ../../nbs/api/watching/by_hand.ipynb #64f302ee
+# %% ../../nbs/api/watching/by_hand.ipynb #653ce4ae
 _STRATEGIES = {"mean": "mean", "median": "median", "mode": "most_frequent"}
 
 
@@ -39,19 +39,21 @@ def _fill(column: pd.Series, statistic: str, value: Any, where: Location) -> App
     )
     make = partial(SimpleImputer, missing_values=marker, strategy=_STRATEGIES[statistic])
     name = f"The {statistic} of {column.name!r}"
-    return Application(Step(name, "preprocessing", make, before, None, where), before, after)
+    step = Step(name, "preprocessing", make, before, None, where, is_guess=True)
+    return Application(step, before, after)
 
-# %% ../../nbs/api/watching/by_hand.ipynb #d3366731
+# %% ../../nbs/api/watching/by_hand.ipynb #51a7dc1e
 def uses_of(data: Any, statistic: str, result: Any, where: Location) -> Iterator[Application]:
     """The steps that this statistic of a frame or a column may be part of."""
     numbers = pd.DataFrame(data).select_dtypes("number")
     if statistic == "max" and 0 < numbers.shape[1] <= MOST_COLUMNS:
         low, before = numbers.min(), Snapshot(numbers.copy())
-        step = Step("Scaling by the range", "preprocessing", MinMaxScaler, before, None, where)
+        name = "Scaling by the range"
+        step = Step(name, "preprocessing", MinMaxScaler, before, None, where, is_guess=True)
         yield Application(step, before, Snapshot((numbers - low) / (numbers.max() - low)))
-    for name, column in numbers.items() if statistic in _STRATEGIES else ():
+    for label, column in numbers.items() if statistic in _STRATEGIES else ():
         if isinstance(data, pd.Series) or column.hasnans:
-            value = np.ravel(result if isinstance(data, pd.Series) else result[name])[0]
+            value = np.ravel(result if isinstance(data, pd.Series) else result[label])[0]
             yield from filter(None, [_fill(column, statistic, value, where)])
 
 # %% ../../nbs/api/watching/by_hand.ipynb #d4dfae65
@@ -79,7 +81,7 @@ def _mean_coded(values: Any, y: Any) -> bool:
         and (values != y).any()
     )
 
-# %% ../../nbs/api/watching/by_hand.ipynb #3d856e4c
+# %% ../../nbs/api/watching/by_hand.ipynb #68a57dd2
 def _in_values(stage: Stage, where: Location) -> Iterator[Link]:
     coder = partial(TargetEncoder, target_type="continuous", smooth=0)
     tests: list[tuple[Any, ...]] = [
@@ -98,7 +100,9 @@ def _in_values(stage: Stage, where: Location) -> Iterator[Link]:
             inputs, n_test = frame.iloc[:, found].to_numpy(), len(stage.sides[-1])
             step = Step(name, kind, make, Snapshot(inputs), None, where)
             stage = stage_before(stage, step, inputs, {j: k for k, j in enumerate(found)})
-            yield Link(stage, step, kind, n_test, n_test)
+            merged = kind == "selection" and np.isin([stage.y.min(), stage.y.max()], inputs).any()
+            why = "the categories cannot be told from their means" * bool(merged)
+            yield Link(stage, step, kind, n_test, n_test, why)
 
 # %% ../../nbs/api/watching/by_hand.ipynb #644d503c
 WAYS_TO_CHOOSE = 100  # a false-alarm rate of one in a hundred

@@ -5,11 +5,12 @@
 # %% auto #0
 __all__ = ['TURNS_EXAMINED', 'MODELS_PRICED', 'Seen', 'id_of', 'Casebook']
 
-# %% ../../nbs/api/watching/casebook.ipynb #315f5bd6
+# %% ../../nbs/api/watching/casebook.ipynb #747028cd
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..auditing.findings import SEVERITIES, Finding, Location
@@ -24,16 +25,16 @@ from .rules.step_rules import sampling_faults, step_faults
 from .rules.suspicions import Suspicion
 from .rules.target_rules import target_faults
 
-# %% ../../nbs/api/watching/casebook.ipynb #d4616731
+# %% ../../nbs/api/watching/casebook.ipynb #02e831ba
 def _faults_in_rows(score: Score, log: Log) -> Iterator[Suspicion]:
     written = as_written(score)
-    chain = list(links(written, list(log.applications)))
+    chain = list(links(written, list(log.applications), list(log.orders)))
     chain += links_by_hand(chain[-1].stage if chain else written, log, score.fit.where)
     earliest = chain[-1].stage if chain else written
     balanced = [*sampling_faults(score, earliest, log)]
     yield from [*step_faults(score, written, chain), *balanced]
     if not balanced and not any(link.check == "resampling" for link in chain):
-        copies = list(copy_faults(score, written))
+        copies = list(copy_faults(score, earliest))
         yield from copies or people_faults(score, earliest, log)
     yield from target_faults(score, written, chain)
 
@@ -64,7 +65,7 @@ class Seen:
     model: str
     rows: str
 
-# %% ../../nbs/api/watching/casebook.ipynb #038811cc
+# %% ../../nbs/api/watching/casebook.ipynb #6b675730
 MODELS_PRICED = 3  # a budget of time
 
 
@@ -94,6 +95,7 @@ class Casebook:
         self._priced: dict[tuple[str, Location], set[str]] = {}
         self._examined: dict[Hashable, Any] = {}
         self._training: dict[str, tuple[Suspicion, bool]] = {}
+        self._fitted_on_test: dict[str, Suspicion] = {}  # fine only if a real test follows
         self._held_out = False
         self._contests: dict[tuple[Hashable, str], Contest] = {}
         self._waiting: dict[Hashable, Finding] = {}
@@ -135,6 +137,7 @@ class Casebook:
             self._on_training_rows(score, n_trained)
             return False
         self._held_out = True
+        self._fitted_on_test.pop(name, None)
         key = (
             score.fit.X.serial,
             score.X and score.X.serial,
@@ -161,6 +164,8 @@ class Casebook:
         )
         if n_trained < score.fit.X.n and any(n_trained == n_test for _, n_test in sizes):
             self.add(fault, score.fit.name)  # it passes for a test score
+        elif self._held_out and any(np.array_equal(score.y, test) for _, test in self.log.splits):
+            self._fitted_on_test[score.fit.name] = fault
         else:
             self._training.setdefault(score.fit.name, (fault, bool(sizes)))
 
@@ -191,6 +196,8 @@ class Casebook:
             for fault, was_split in self._training.values()
             if not self._held_out and (final or not was_split)
         ]
+        if len(self.log.splits) < 2:  # with more, those rows may be for blending or calibrating
+            late += self._fitted_on_test.values()
         if final or len(self.log.splits) < 2:
             contests = {
                 labels: contest_fault(c) for (labels, _), c in reversed(self._contests.items())
@@ -206,6 +213,9 @@ class Casebook:
                 del book[key]
         self.scores = {key: seen for key, seen in self.scores.items() if seen.where.cell != cell}
         self._training = {k: v for k, v in self._training.items() if v[0].where.cell != cell}
+        self._fitted_on_test = {
+            k: v for k, v in self._fitted_on_test.items() if v.where.cell != cell
+        }
         for contest in self._contests.values():
             contest.entries = {k: e for k, e in contest.entries.items() if e.where.cell != cell}
         self._examined.clear()

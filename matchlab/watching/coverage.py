@@ -55,7 +55,7 @@ def _wrap_estimator(estimator: type) -> None:
         for name in vars(cls).keys() & _METHODS.keys() if cls.__module__ != "__main__" else ():
             wrap(cls, name, _METHODS[name])
 
-# %% ../../nbs/api/watching/coverage.ipynb #b03df464
+# %% ../../nbs/api/watching/coverage.ipynb #95293a53
 def _wrap_pandas(pandas: Any) -> None:
     for cls in (pandas.DataFrame, pandas.Series):
         for name in ["mean", "median", "mode", "max", "std"]:
@@ -74,7 +74,8 @@ def _wrap_keras(keras: Any) -> None:
 
 
 def _wrap_xgboost(xgboost: Any) -> None:
-    wrap(xgboost.DMatrix, "__init__", "matrix")
+    for matrix in (xgboost.DMatrix, xgboost.QuantileDMatrix):
+        wrap(matrix, "__init__", "matrix")
     wrap(xgboost.Booster, "predict", "predict")
 
 

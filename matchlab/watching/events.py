@@ -5,16 +5,17 @@
 # %% auto #0
 __all__ = ['MOST_EVENTS', 'MOST_TABLES', 'MOST_BYTES', 'Step', 'Application', 'Fit', 'Prediction', 'Measure', 'Score', 'Log']
 
-# %% ../../nbs/api/watching/events.ipynb #7b57b842
+# %% ../../nbs/api/watching/events.ipynb #8878ac36
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, Literal
 
 from ..auditing.findings import Location
 from .snapshots import Snapshot
 
-# %% ../../nbs/api/watching/events.ipynb #c37e06ee
+# %% ../../nbs/api/watching/events.ipynb #734fc512
 @dataclass(frozen=True, eq=False)
 class Step:
     """A fitted step. `make` gives it afresh, unless it is `harmless` and can be used as it is."""
@@ -25,6 +26,7 @@ class Step:
     seen: Snapshot
     labels: Any
     where: Location
+    is_guess: bool = False  # whether we saw only a statistic, which may have been just to look at
 
 # %% ../../nbs/api/watching/events.ipynb #69a27f71
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Application:
     after: Snapshot
     labels: Any = None
 
-# %% ../../nbs/api/watching/events.ipynb #1ce1b3d8
+# %% ../../nbs/api/watching/events.ipynb #cfe33f57
 @dataclass(frozen=True, eq=False)
 class Fit:
     """A model's training rows. `stopped_on` holds the labels by which it chose when to stop."""
@@ -48,6 +50,7 @@ class Fit:
     where: Location
     stopped_on: Any = None
     as_it_stands: bool = True  # whether a fresh copy, fitted on X and y alone, would be the same
+    serial: int = field(default_factory=count().__next__)
 
 # %% ../../nbs/api/watching/events.ipynb #a7f34b2d
 @dataclass(frozen=True, eq=False)
@@ -85,7 +88,7 @@ class Score:
     cv: Any = None
     groups: Any = None
 
-# %% ../../nbs/api/watching/events.ipynb #9eb83e66
+# %% ../../nbs/api/watching/events.ipynb #346f13d3
 MOST_EVENTS, MOST_TABLES, MOST_BYTES = 48, 6, 2**30  # budgets of memory
 
 
@@ -96,6 +99,7 @@ class Log:
         self.applications: deque[Application] = deque(maxlen=MOST_EVENTS)
         self.predictions: deque[Prediction] = deque(maxlen=MOST_EVENTS)
         self.splits: deque[tuple[Any, Any]] = deque(maxlen=MOST_TABLES)  # the labels of each side
+        self.orders: deque[Any] = deque(maxlen=MOST_TABLES)  # the order in which it dealt the rows
         self.read: deque[tuple[Snapshot, Location]] = deque(maxlen=MOST_TABLES)
         self.correlated: deque[tuple[Snapshot, Location]] = deque(maxlen=MOST_TABLES)
         self.sampled: deque[tuple[Snapshot, Location]] = deque(maxlen=MOST_TABLES)

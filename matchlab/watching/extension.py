@@ -27,7 +27,7 @@ from .coverage import rebind
 from .hooks import listen
 from .watcher import Watcher
 
-# %% ../../nbs/api/watching/extension.ipynb #f8f7a9f8
+# %% ../../nbs/api/watching/extension.ipynb #a617a1b7
 class Locator:
     """Finds the cell that a frame is running, by the number in its prompt."""
 
@@ -45,13 +45,18 @@ class Locator:
         return next((n for n in range(running, 0, -1) if text and cells[n].strip() == text), None)
 
     def __call__(self, frame: FrameType | None) -> Location:
-        running = self.running
+        running, inner = self.running, None
         while frame and not (cell := self._cell_of(frame.f_code.co_filename, running)):
+            if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__":
+                inner = frame
             frame = frame.f_back
         if not frame or not cell:
             return Location(running, 1, "")
         lines = self.history.input_hist_raw[cell].splitlines()
-        line = frame.f_lineno + next((n for n, text in enumerate(lines) if text.strip()), 0)
+        filled = [n for n, text in enumerate(lines) if text.strip()] or [0]
+        line = frame.f_lineno + filled[0]
+        if inner and filled[1:] and lines[filled[0]].startswith("%%"):
+            line = inner.f_lineno + filled[1]
         return Location(cell, line, lines[min(line, len(lines)) - 1].strip())
 
 # %% ../../nbs/api/watching/extension.ipynb #d2adcabc

@@ -46,9 +46,16 @@ def listen(listener: Listener | None) -> Listener | None:
     before, _CURRENT.listener = _CURRENT.listener, listener
     return before
 
-# %% ../../nbs/api/watching/hooks.ipynb #494b9d99
+# %% ../../nbs/api/watching/hooks.ipynb #582ccbd3
+def _caller() -> FrameType:
+    frame = sys._getframe(3)
+    while frame.f_back and frame.f_globals.get("__name__") == "sklearn.utils._set_output":
+        frame = frame.f_back
+    return frame
+
+# %% ../../nbs/api/watching/hooks.ipynb #b37059f2
 def _dispatch(kind: str, name: str, call: functools.partial[Any]) -> Any:
-    if (listener := _CURRENT.listener) is None or not is_users(frame := sys._getframe(2)):
+    if (listener := _CURRENT.listener) is None or not is_users(frame := _caller()):
         return call()
     listen(None)
     try:

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['VARIED', 'Undone', 'Stage', 'shuffled_folds', 'as_written', 'Link', 'stage_before', 'links']
 
-# %% ../../nbs/api/watching/lineage.ipynb #42893156
+# %% ../../nbs/api/watching/lineage.ipynb #9b973bd9
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -31,7 +32,7 @@ class Undone:
     columns: dict[int, int] | None = None  # each of the next stage's columns that it makes
     rest: tuple[int, ...] = ()  # where the other columns go
 
-# %% ../../nbs/api/watching/lineage.ipynb #76b997b6
+# %% ../../nbs/api/watching/lineage.ipynb #b22a8007
 @dataclass(frozen=True, eq=False)
 class Stage:
     """Rows and labels. The first `n_train` train; if that is None, they are split by `cv`."""
@@ -52,7 +53,7 @@ class Stage:
         """The training and test rows of each fold."""
         if self.n_train:
             return [self.sides]
-        splitter = check_cv(self.cv, self.y, classifier=is_classifier(model))
+        splitter = check_cv(deepcopy(self.cv), self.y, classifier=is_classifier(model))
         return list(splitter.split(np.empty(self.X.n), self.y, self.groups))
 
 # %% ../../nbs/api/watching/lineage.ipynb #154ae33a
@@ -73,7 +74,7 @@ def as_written(score: Score) -> Stage:
         Snapshot(stacked([fit.X.data, score.X.data])), np.concatenate([fit.y, score.y]), fit.X.n
     )
 
-# %% ../../nbs/api/watching/lineage.ipynb #85e0173c
+# %% ../../nbs/api/watching/lineage.ipynb #e4990884
 @dataclass(frozen=True, eq=False)
 class Link:
     """The stage before a `step`. If the step is at fault, `check` says how, and `n_seen` on how many rows."""
@@ -83,6 +84,7 @@ class Link:
     check: str | None = None
     n_seen: int = 0
     n_test: int = 0
+    why: str = ""  # the reason, if a replay of this stage would mislead
 
 # %% ../../nbs/api/watching/lineage.ipynb #782a7de2
 VARIED = 10  # distinct values
@@ -105,12 +107,17 @@ def _was_used(applied: Application, found: Match) -> bool:
         for column in made[:, list(found.columns.values())].T
     )
 
-# %% ../../nbs/api/watching/lineage.ipynb #fc288625
+# %% ../../nbs/api/watching/lineage.ipynb #fea6a259
 def _find(stage: Stage, rows: Integers, applied: Application) -> Match | None:
     part = stage.X if len(rows) == stage.X.n else Snapshot(stage.X.rows(rows))
     step, labels = applied.step, None
-    if step.kind == "selection" and step.seen is applied.before and np.ndim(step.labels) == 1:
-        labels = stage.y[rows], step.labels
+    if (
+        step.kind == "selection"
+        and step.seen is applied.before
+        and np.ndim(step.labels) == 1 == stage.y.ndim
+    ):
+        alike = set(pd.unique(stage.y[rows])) <= set(pd.unique(step.labels))
+        labels = (stage.y[rows], step.labels) if alike else None
     found = match(part, applied.after, labels)
     if (
         found
@@ -138,6 +145,25 @@ def _sources(
                 if twin and twin.columns == found.columns:
                     return [(last, found), (other, twin)][:: 1 - 2 * k]
     return None
+
+# %% ../../nbs/api/watching/lineage.ipynb #337b6127
+def _as_dealt(applied: Application, found: Match, orders: Sequence[Any]) -> Match:
+    keys = applied.after.keys
+    for order in reversed(orders):
+        for rows in (order, order[: len(found.rows)], order[-len(found.rows) :]):
+            if len(order) == len(keys) and np.array_equal(keys[rows], keys[found.rows]):
+                return replace(found, rows=rows)
+    return found
+
+# %% ../../nbs/api/watching/lineage.ipynb #c828ddbf
+def _has_alibi(stage: Stage, step: Step, found: Match, applications: Sequence[Application]) -> bool:
+    return step.is_guess and any(
+        other.step.name == step.name
+        and other.before.n == stage.n_train
+        and (same := _find(stage, stage.sides[0], other))
+        and (same.columns is None or same.columns.keys() >= (found.columns or {-1: 0}).keys())
+        for other in applications
+    )
 
 # %% ../../nbs/api/watching/lineage.ipynb #32b6397b
 def stage_before(stage: Stage, step: Step, inputs: Any, columns: dict[int, int] | None) -> Stage:
@@ -193,14 +219,22 @@ def _unsample(stage: Stage, applied: Application) -> Link | None:
         return Link(replace(stage, X=Snapshot(X), y=y), step, "resampling", len(test), len(test))
     return None
 
-# %% ../../nbs/api/watching/lineage.ipynb #13a1fd6c
-def links(stage: Stage, applications: Sequence[Application]) -> Iterator[Link]:
+# %% ../../nbs/api/watching/lineage.ipynb #7d7185c0
+def links(
+    stage: Stage, applications: Sequence[Application], orders: Sequence[Any] = ()
+) -> Iterator[Link]:
     """Each step between the raw rows and the model, the last one first."""
     for n in range(len(applications), 0, -1):
         if (applied := applications[n - 1]).step.kind == "resampling":
             link = _unsample(stage, applied)
+        elif sources := _sources(stage, applications[:n]):
+            link = _undo(stage, [(one, _as_dealt(one, found, orders)) for one, found in sources])
+            if link.check == "preprocessing" and _has_alibi(
+                stage, link.step, sources[0][1], applications
+            ):
+                link = Link(link.stage, link.step)
         else:
-            link = _undo(stage, sources) if (sources := _sources(stage, applications[:n])) else None
+            link = None
         if link:
             yield link
             stage = link.stage

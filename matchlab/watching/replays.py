@@ -82,9 +82,10 @@ def _through(undone: Undone, train: Any, y: Any, test: Any) -> tuple[Any, Any, A
         ]
     return made[0], y, made[1]
 
-# %% ../../nbs/api/watching/replays.ipynb #a5c0ba5f
+# %% ../../nbs/api/watching/replays.ipynb #256379f4
 def _score_of(stage: Stage, model: Any, scorer: Any, form: Snapshot) -> float:
     scores = []
+    np.random.seed(0)  # so that folds with no seed of their own are the same in both replays
     for train, test in stage.folds(model):
         X, y, held_out = stage.X.rows(train), stage.y[train], stage.X.rows(test)
         for undone in stage.steps:
@@ -140,7 +141,7 @@ class Cost:
         """The two scores, if there are any."""
         return {} if self.why else {"as_written": self.written, "sound": self.sound}
 
-# %% ../../nbs/api/watching/replays.ipynb #8a4ce0bf
+# %% ../../nbs/api/watching/replays.ipynb #0016f409
 MOST_SECONDS = 30  # a budget of time, for one replay
 
 
@@ -161,10 +162,17 @@ class Replayer:
             self.seconds += perf_counter() - start
 
     def cost(
-        self, score: Score, written: Stage, sound: Stage, measure: Measure | None = None
+        self,
+        score: Score,
+        written: Stage,
+        sound: Stage,
+        measure: Measure | None = None,
+        why: str = "",
     ) -> Cost:
-        """The scores of two stages, with the model of `score`."""
+        """The scores of two stages, with the model of `score`, unless there is a reason `why` not."""
         measure, model = measure or score.measure, score.model
+        if why:
+            return Cost(measure, why=why)
         if not isinstance(model, BaseEstimator) or not score.fit.as_it_stands:
             return Cost(
                 measure,

@@ -5,8 +5,8 @@
 # %% auto #0
 __all__ = ['measure_named', 'Scorekeeper']
 
-# %% ../../nbs/api/watching/scoring.ipynb #d16349b8
-from collections.abc import Callable
+# %% ../../nbs/api/watching/scoring.ipynb #c4531857
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -25,7 +25,7 @@ from .coverage import RANKINGS
 from .events import Fit, Measure, Prediction, Score
 from .recording import Call, Handling, Recorder, name_of
 from .rules.contests import MOST_ROWS
-from .rules.score_rules import label_auc_fault
+from .rules.score_rules import folded_label_auc_fault, label_auc_fault
 from .snapshots import snapshot
 from .tracing import Trace, as_labels, trace
 
@@ -68,7 +68,22 @@ def _cv_measure(model: Any, scoring: Any) -> Measure:
     scorer, sign = metrics.check_scoring(model, scoring), -1 if name.startswith("neg_") else 1
     return measure_named(name, lambda *fitted_on: sign * scorer(*fitted_on))
 
-# %% ../../nbs/api/watching/scoring.ipynb #20d235b8
+# %% ../../nbs/api/watching/scoring.ipynb #203e16d8
+def _keep_folds(options: dict[str, Any]) -> dict[str, Any]:
+    """A copy of a call's options, which will still have its folds afterwards."""
+    if not hasattr(cv := options.get("cv"), "__next__"):
+        return dict(options)
+    folds: list[Any] = []
+
+    def passing(source: Any) -> Iterator[Any]:
+        for fold in source:
+            folds.append(fold)
+            yield fold
+
+    options["cv"] = passing(cv)
+    return options | {"cv": folds}
+
+# %% ../../nbs/api/watching/scoring.ipynb #2fd5335b
 class Scorekeeper(Recorder):
     """Turns the calls that score into scores, and hands them to a casebook."""
 
@@ -76,7 +91,7 @@ class Scorekeeper(Recorder):
         super().__init__()
         self.book = Casebook(self.log)
         self.scored: WeakSet[Fit] = WeakSet()
-        self.cross_predicted: set[int] = set()  # the latest predictions of `cross_val_predict`
+        self.cross_predicted: dict[int, bool] = {}  # its latest predictions; are they labels?
 
     def untraced(self, call: Call, result: Any) -> None:
         """List a score whose model or rows are unknown."""
@@ -131,8 +146,11 @@ class Scorekeeper(Recorder):
         ]:
             if found := trace(other, latest, exact=exact):
                 return self._of_prediction(call, found, as_labels(one), other, result)
-        if id_of(as_labels(values)) not in self.cross_predicted:
+        if (labels := self.cross_predicted.get(id_of(as_labels(values)))) is None:
             self.untraced(call, result)
+        elif labels and call.name in RANKINGS:
+            self.book.scoring_lines.add(call.where.code)
+            self.book.add(folded_label_auc_fault(call.where), "")
 
     def on_score(self, call: Call) -> Handling:
         """A model scores itself."""
@@ -172,12 +190,13 @@ class Scorekeeper(Recorder):
         )
         value = None if value is None else float(abs(value) if measure.is_loss else value)
         groups = None if options.get("groups") is None else np.array(options["groups"])
-        cv = None if hasattr(cv, "__next__") else cv  # the folds of a generator are spent
+        if hasattr(cv, "__next__"):  # its folds are spent
+            return self.untraced(call, value)
         self._judge(Score(model, fit, measure, value, call.where, cv=cv, groups=groups))
 
     def on_cross_validation(self, call: Call) -> Handling:
         """One of scikit-learn's three functions cross-validates."""
-        start = perf_counter()
+        start, options = perf_counter(), _keep_folds(call.call.keywords)
         result = yield
         scores = (
             next(v for k, v in result.items() if k.startswith("test_"))
@@ -185,17 +204,17 @@ class Scorekeeper(Recorder):
             else result
         )
         if call.name == "cross_val_predict":
-            self.cross_predicted = {
-                id_of(as_labels(part))
-                for part in (result, np.reshape(result, (len(result), -1))[:, -1])
-            }
+            labels = (
+                is_classifier(call.given(0, "estimator"))
+                and options.get("method", "predict") == "predict"
+            )
+            for part in (result, np.reshape(result, (len(result), -1))[:, -1]):
+                self.keep(self.cross_predicted, id_of(as_labels(part)), labels)
         value, n_folds = (
             (None, N_FOLDS) if call.name == "cross_val_predict" else (np.mean(scores), len(scores))
         )
         seconds = (perf_counter() - start) / n_folds
-        self._cross_validated(
-            call, call.given(0, "estimator"), value, seconds, **call.call.keywords
-        )
+        self._cross_validated(call, call.given(0, "estimator"), value, seconds, **options)
 
     def on_comparison(self, call: Call) -> Handling:
         """`compare_models` cross-validates several models. They share their rows, so the first will do."""

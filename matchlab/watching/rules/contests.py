@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MOST_ENTRIES', 'MOST_ROWS', 'HALVINGS', 'MANY', 'Entry', 'Contest', 'contest_fault', 'stopping_fault']
 
-# %% ../../../nbs/api/watching/rules/contests.ipynb #5beabae4
+# %% ../../../nbs/api/watching/rules/contests.ipynb #70837405
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...auditing.findings import Location
-from ..events import Measure, Score
+from ..events import Fit, Measure, Score
 from ..replays import Cost, Replayer
 from .suspicions import Suspicion
 
@@ -28,7 +28,7 @@ class Entry:
     value: float | None
     predicted: Any
 
-# %% ../../../nbs/api/watching/rules/contests.ipynb #30a1f37c
+# %% ../../../nbs/api/watching/rules/contests.ipynb #6f5a3907
 MOST_ENTRIES, MOST_ROWS = 200, 5000  # budgets of memory; on more rows, luck hardly matters
 
 
@@ -41,13 +41,21 @@ class Contest:
     metric: Callable[[Any, Any], float] | None
     is_cv: bool
     entries: dict[Hashable, Entry] = field(default_factory=dict)
+    tries: dict[int, dict[int, int]] = field(default_factory=dict)  # the fits to each set of rows
     settled: bool = False  # whether the winner has since been scored on other rows
+
+    def _try(self, fit: Fit) -> Hashable:
+        """Stands for settings that we cannot read. A loop over folds fits once to each set of rows."""
+        if len(self.tries) > MOST_ENTRIES:
+            self.tries.clear()
+        tries = self.tries.setdefault(hash(fit.X.keys.tobytes()), {})
+        return fit.where, tries.setdefault(fit.serial, len(tries))
 
     def enter(self, score: Score, predicted: Any, variant: Hashable) -> None:
         """Add a score, unless its model has been entered."""
         model, fit = score.model, score.fit
-        settings = repr(model.get_params()) if hasattr(model, "get_params") else id(fit)
         if len(self.entries) < MOST_ENTRIES:
+            settings = repr(model.get_params()) if hasattr(model, "get_params") else self._try(fit)
             kept = predicted if len(self.y) <= MOST_ROWS else None
             key = (fit.name, settings, tuple(fit.X.names or [fit.X.width]), variant)
             self.entries.setdefault(key, Entry(fit.name, score.where, score.value, kept))

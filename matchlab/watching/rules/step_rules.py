@@ -5,9 +5,10 @@
 # %% auto #0
 __all__ = ['FEWEST_SAMPLED', 'step_faults', 'sampling_faults']
 
-# %% ../../../nbs/api/watching/rules/step_rules.ipynb #6a0831f5
+# %% ../../../nbs/api/watching/rules/step_rules.ipynb #c5db86d1
 from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
 
 import numpy as np
 from sklearn.metrics import get_scorer
@@ -19,7 +20,7 @@ from ..replays import Cost, Replayer
 from .suspicions import Suspicion
 from ..snapshots import Snapshot
 
-# %% ../../../nbs/api/watching/rules/step_rules.ipynb #578b740f
+# %% ../../../nbs/api/watching/rules/step_rules.ipynb #44029726
 _DID = {
     "preprocessing": "{name} saw {rows}.",
     "selection": "{name} saw the labels of {rows}.",
@@ -30,7 +31,10 @@ _DID = {
 
 def step_faults(score: Score, written: Stage, chain: list[Link]) -> Iterator[Suspicion]:
     """A suspicion for each step that is at fault."""
-    for before, link in zip([written, *(link.stage for link in chain)], chain, strict=False):
+    pairs = zip([written, *(link.stage for link in chain)], chain, strict=False)
+    for _, on_one_line in groupby(pairs, lambda pair: (pair[1].check, pair[1].step.where)):
+        stages, steps = zip(*on_one_line, strict=True)
+        before, link = stages[0], steps[-1]
         if link.check is None:
             continue
         every = "all " if link.n_seen == link.n_test else f"{link.n_seen:,} of the "
@@ -39,12 +43,21 @@ def step_faults(score: Score, written: Stage, chain: list[Link]) -> Iterator[Sus
         measure = None
         if link.check == "resampling" and score.measure.name == "accuracy":
             measure = Measure("balanced accuracy", get_scorer("balanced_accuracy"))
+        name = link.step.name + ", like the rest of this line," * (len(steps) > 1)
+        price = partial(
+            Replayer.cost,
+            score=score,
+            written=before,
+            sound=link.stage,
+            measure=measure,
+            why=link.why,
+        )
         yield Suspicion(
             link.check,
             link.step.where,
-            _DID[link.check].format(name=link.step.name, rows=f"{every}{link.n_test:,} {kind}"),
+            _DID[link.check].format(name=name, rows=f"{every}{link.n_test:,} {kind}"),
             "when that is done inside the split",
-            partial(Replayer.cost, score=score, written=before, sound=link.stage, measure=measure),
+            price,
             either_way=link.check in {"refit_on_test", "resampling"},
         )
 

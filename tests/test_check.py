@@ -1,0 +1,167 @@
+"""`matchlab check`, in real kernels: what it reports, where, and that it changes nothing."""
+
+import json
+
+import nbformat
+import pytest
+from typer.testing import CliRunner
+
+import matchlab as ml
+from matchlab.cli import app
+from matchlab.rendering.kernels import run_notebook
+
+IMPORTS = """import numpy as np, pandas as pd
+from sklearn.model_selection import KFold, cross_val_score, train_test_split
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier as Tree
+rng = np.random.default_rng(0)
+X, y = rng.normal(size=(100, 3)), rng.integers(2, size=100)
+"""
+MEMORY = "Tree().fit(X, y).score(X, y)"
+
+
+def notebook_of(*cells):
+    """Cells that start with "# " are markdown."""
+    new = {False: nbformat.v4.new_code_cell, True: nbformat.v4.new_markdown_cell}
+    return nbformat.v4.new_notebook(cells=[new[cell.startswith("# ")](cell) for cell in cells])
+
+
+def saved(path, *cells):
+    nbformat.write(notebook_of(*cells), path)
+    return path
+
+
+def rows(table, *columns):
+    return table[list(columns)].to_numpy(object).tolist()
+
+
+UNSEEDED = [
+    IMPORTS + "import pickle, random, warnings\nnp.random.seed(3); random.seed(3)",
+    "scaled = StandardScaler(copy=False).fit_transform(X)\nscaled is X, X[0]",
+    "A, B, a, b = train_test_split(X, y, stratify=y)\nmodel = Tree(max_features=1).fit(A, a)\n"
+    "model.score(B, b), np.random.rand(), random.random()",
+    "shared = np.random.RandomState(0)\nfolds = KFold(3, shuffle=True, random_state=shared)\n"
+    "cross_val_score(Tree(random_state=shared), X[:, :3] + 0, y, cv=folds), shared.rand()",
+    "train_test_split(y, random_state=shared)[1], shared.rand()",
+    "cross_val_score(Tree(), X, y, cv=KFold(shuffle=True).split(X)), np.random.rand()",
+    "import hashlib\nkept = pickle.dumps([model, cross_val_score, pd.read_csv])\n"
+    "b'matchlab' in kept, sorted(vars(model)), pickle.loads(kept)[0].predict(B)",
+    "from sklearn.linear_model import LogisticRegression\n"
+    "LogisticRegression(max_iter=1, C=1e6).fit(A, a).score(B, b)",
+    "from sklearn.neural_network import MLPClassifier\n"
+    "MLPClassifier(2, max_iter=2, verbose=True).fit(A, a).score(B, b), np.random.rand()",
+    "table = pd.DataFrame(X).mask(X > 1)\ntable.fillna(table.mean(), inplace=True)\ntable.sample(3)",
+    "try:\n    model.score(B, a)\nexcept ValueError as error:\n    print(error)",
+    "sorted(name for name in globals() if not name.startswith('_'))",
+]
+
+
+def test_watching_changes_no_output(tmp_path):
+    record = tmp_path / "found.json"
+    watch = f"__import__('importlib').import_module('matchlab.watching.extension').record_to({str(record)!r}, get_ipython());"
+    runs = [run_notebook(notebook_of(first, *UNSEEDED), "", tmp_path) for first in ["0;", watch]]
+    plain, watched = ([cell.outputs for cell in ran.cells] for ran, _ in runs)
+    assert not runs[0][1] and "ConvergenceWarning" in str(plain)
+    assert watched == plain
+    found = json.loads(record.read_text())
+    assert found["findings"][0]["evidence"] and not found["unfollowed"]
+
+
+def test_findings_have_their_cell_and_line_and_outlast_failures(tmp_path):
+    path = saved(
+        tmp_path / "my project.ipynb",
+        "# Title",
+        IMPORTS,
+        "",
+        "\n\ndef scaled(rows):\n    return StandardScaler().fit_transform(rows)",
+        "1 / 0",
+        "this is no Python",
+        "# Words",
+        "%matplotlib inline\nA, B, a, b = train_test_split(scaled(X), y)\n\nTree().fit(A, a).score(B, b)",
+        "%%time\nfrom sklearn.metrics import roc_auc_score\n\nroc_auc_score(b, Tree().fit(A, a).predict(B))",
+        "\n%%capture\nmodel = Tree().fit(A, a)\nmodel.score(A, a)",
+        "pass\n%time model.score(B, b)",
+        "from sklearn.kernel_approximation import Nystroem\n"
+        "cross_val_score(Tree(), Nystroem(n_components=3).fit_transform(X), y)",
+        "import os; os._exit(1)",
+        "print('never')",
+    )
+    before = path.read_bytes()
+    result = ml.check_notebook(path)
+    assert path.read_bytes() == before and list(tmp_path.iterdir()) == [path]
+    assert sorted(rows(result.findings, "cell", "line", "check", "code")) == [
+        [4, 4, "preprocessing", "return StandardScaler().fit_transform(rows)"],
+        [9, 4, "auc_from_labels", "roc_auc_score(b, Tree().fit(A, a).predict(B))"],
+        [
+            12,
+            2,
+            "preprocessing",
+            "cross_val_score(Tree(), Nystroem(n_components=3).fit_transform(X), y)",
+        ],
+    ]
+    assert rows(result.scores, "cell", "line") == [[8, 4], [9, 4], [10, 4], [11, 2], [12, 2]]
+    assert result.not_run.cell.tolist() == [5, 6, 13, 14] and "died" in result.not_run.error[2]
+    assert "in the part that could be checked" in result.summary
+
+
+SCRIPT = f"""{IMPORTS}import functools, sys
+@functools.cache
+
+def scaled():
+    return StandardScaler().fit_transform(X)  # <script>alert(1)</script>
+one = 1; two = one / 0
+text = '''
+'''; A, B, a, b = train_test_split(scaled(), y)
+if __name__ == "__main__":
+    model = Tree().fit(scaled(), y)
+    model.score(B, b)
+    Tree().fit(A, a).score(B, b)
+    sys.exit(0)
+print("never")
+"""
+
+
+def test_several_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "script.py").write_bytes(SCRIPT.replace("\n", "\r\n").encode())
+    (tmp_path / "broken.py").write_text("def (")
+    saved(tmp_path / "quiet.ipynb", "1 + 1")
+    command = "check script.py quiet.ipynb broken.py --json --out page.html"
+    result = CliRunner().invoke(app, command)
+    script, quiet, broken = (told := json.loads(result.stdout))["files"]
+    assert result.exit_code == 2 and not told["ok"]
+    assert {(f["file"], f["check"], f["cell"], f["line"]) for f in told["findings"]} == {
+        ("script.py", "training_score", None, 17),
+        ("script.py", "preprocessing", None, 11),
+    }
+    assert [row["line"] for row in script["not_run"]] == [12, 20]
+    assert not quiet["checked"] and "cannot be read" in broken["notes"][0]
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "<script>alert" not in page and "&lt;script&gt;alert" in page
+    assert "nothing was checked" in page
+
+
+def test_the_time_limit_keeps_earlier_findings(tmp_path, monkeypatch):
+    """The clock is put forward once a cell says so, since a busy machine starts a kernel slowly."""
+    import time
+
+    from matchlab.rendering import kernels
+
+    class Clock:
+        @staticmethod
+        def monotonic():
+            return time.monotonic() + 1000 * (tmp_path / "late").exists()
+
+    monkeypatch.setattr(kernels, "time", Clock)
+    cells = [IMPORTS, MEMORY, "open('late', 'w').close()", "import time; time.sleep(600)", "1"]
+    result = CliRunner().invoke(app, ["check", str(saved(tmp_path / "slow.ipynb", *cells))])
+    assert result.exit_code == 1 and "ERROR training_score, cell 2, line 1" in result.stdout
+    assert "cell 4. The time limit of 600 seconds" in result.stdout
+
+
+@pytest.mark.parametrize("name", ["missing.ipynb", "table.csv"])
+def test_a_wrong_name_is_refused_before_any_code_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "first.py").write_text("open('ran', 'w')")
+    result = CliRunner().invoke(app, ["check", "first.py", name])
+    assert result.exit_code == 2 and name in result.stderr and not (tmp_path / "ran").exists()
