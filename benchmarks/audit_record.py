@@ -23,12 +23,15 @@ def table_of(case):
 
 
 def judge(case):
-    result = ml.audit(table_of(case), case["target"])
+    table, firm = table_of(case), "flaw" in case and not case.get("debatable")
+    case = case | {"name": case["file"].split(".")[0], "firm": firm}
+    try:
+        result = ml.audit(table, case["target"])
+    except ValueError:  # it counts against the audit, as a miss or as an alarm
+        return case | {"found": False, "alarms": "a refusal, for too few rows", "error": False}
     alarms, blamed = result.findings.query("severity != 'note'"), set(case.get("features", []))
     named = alarms[alarms.check == case.get("flaw")].features
     return case | {
-        "name": case["file"].split(".")[0],
-        "firm": "flaw" in case and not case.get("debatable"),
         "found": any(not blamed or blamed & set(features) for features in named),
         "alarms": ", ".join(f"`{check}`" for check in alarms.check.unique()),
         "error": not result.ok,
@@ -46,7 +49,7 @@ def summary(cases):
     return {
         "Firm flaws found": share(cases.found[cases.firm]),
         "Clean tables with an error": share(clean.error),
-        "Clean tables with an error or a warning": share(clean.alarms != ""),
+        "Clean tables with an error, a warning or a refusal": share(clean.alarms != ""),
         f"Sound AUC within {CLOSE} of the cured one": share(close[~numeric]),
         f"Sound R² within {CLOSE} of the cured one": share(close[numeric]),
     }
