@@ -25,7 +25,7 @@ from .rules.step_rules import sampling_faults, step_faults
 from .rules.suspicions import Suspicion
 from .rules.target_rules import target_faults
 
-# %% ../../nbs/api/watching/casebook.ipynb #02e831ba
+# %% ../../nbs/api/watching/casebook.ipynb #554b411a
 def _faults_in_rows(score: Score, log: Log) -> Iterator[Suspicion]:
     written = as_written(score)
     chain = list(links(written, list(log.applications), list(log.orders)))
@@ -34,8 +34,8 @@ def _faults_in_rows(score: Score, log: Log) -> Iterator[Suspicion]:
     balanced = [*sampling_faults(score, earliest, log)]
     yield from [*step_faults(score, written, chain), *balanced]
     if not balanced and not any(link.check == "resampling" for link in chain):
-        copies = list(copy_faults(score, earliest))
-        yield from copies or people_faults(score, earliest, log)
+        index = written.X.data.index if written.X.names else None
+        yield from list(people_faults(score, earliest, log, index)) or copy_faults(score, earliest)
     yield from target_faults(score, written, chain)
 
 # %% ../../nbs/api/watching/casebook.ipynb #3f52e4a1

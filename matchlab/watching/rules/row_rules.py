@@ -122,22 +122,38 @@ def _people(rows: pd.DataFrame, y: Any) -> tuple[str, Any] | None:
             return f"a row with the same {suspect.column.name!r}", groups_of(suspect.column)
     return None
 
-# %% ../../../nbs/api/watching/rules/row_rules.ipynb #bc69e0b5
+# %% ../../../nbs/api/watching/rules/row_rules.ipynb #afcdc105
 TOLD_APART = 0.9  # of the rows must be found at one place in the table
 
 
-def people_faults(score: Score, stage: Stage, log: Log) -> Iterator[Suspicion]:
+def _by_values(stage: Stage, source: Snapshot) -> Any:
+    if not (found := match(stage.X, source)) or not found.columns:
+        return None
+    keys = pd.Index(Snapshot(source.frame.iloc[:, list(found.columns.values())]).keys)
+    return found.rows if (~keys.duplicated(keep=False))[found.rows].mean() >= TOLD_APART else None
+
+# %% ../../../nbs/api/watching/rules/row_rules.ipynb #05656cc7
+def _by_index(stage: Stage, index: Any, source: Snapshot) -> Any:
+    if index is None or len(index) != stage.X.n or not source.data.index.is_unique:
+        return None
+    rows, labels = source.data.index.get_indexer(index), pd.factorize(stage.y)[0]
+    if rows.min() < 0 or not labels.max():
+        return None
+    columns = (pd.factorize(column)[0] for _, column in source.rows(rows).items())
+    return rows if any(np.array_equal(column, labels) for column in columns) else None
+
+# %% ../../../nbs/api/watching/rules/row_rules.ipynb #80a23416
+def people_faults(score: Score, stage: Stage, log: Log, index: Any = None) -> Iterator[Suspicion]:
     """A suspicion if the test rows are about people who are among the training rows."""
     for source, _ in reversed(log.read if stage.X.n <= ROWS_SEARCHED and stage.y.ndim == 1 else []):
         frame = source.frame
         words = (c for _, c in frame.items() if c.dtype.kind == "O" and 2 * c.nunique() > len(c))
-        ids = [*(frame[name] for name in frame if is_id_name(name)), *words]
-        if not ids or not (found := match(stage.X, source)) or not found.columns:
+        if not (ids := [*(frame[name] for name in frame if is_id_name(name)), *words]):
             continue
-        keys = Snapshot(frame.iloc[:, list(found.columns.values())]).keys
-        if (~pd.Index(keys).duplicated(keep=False))[found.rows].mean() < TOLD_APART:
+        places = _by_index(stage, index, source)
+        if (places := _by_values(stage, source) if places is None else places) is None:
             continue
-        rows = pd.concat(ids, axis=1).iloc[found.rows].reset_index(drop=True)
+        rows = pd.concat(ids, axis=1).iloc[places].reset_index(drop=True)
         if people := _people(rows.loc[:, ~rows.columns.duplicated()], stage.y):
             n_met, n_test, sound = _parted(score, stage, people[1])
             if n_met >= max(FEWEST_ROWS, FEWEST_COPIES * n_test):

@@ -5,12 +5,15 @@
 # %% auto #0
 __all__ = ['ROWS_SEARCHED', 'target_faults']
 
-# %% ../../../nbs/api/watching/rules/target_rules.ipynb #22487cac
+# %% ../../../nbs/api/watching/rules/target_rules.ipynb #106afc74
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from ...auditing.checks.leaks import sure_giveaways
 from ...auditing.findings import named
@@ -18,7 +21,7 @@ from ...auditing.preparing import prepare
 from ..events import Score
 from ..lineage import Link, Stage
 from ..matching import MOST_COLUMNS
-from ..replays import Cost, Replayer
+from ..replays import Cost, Replayer, unnoticed
 from .suspicions import Suspicion
 from ..snapshots import Snapshot
 
@@ -31,7 +34,21 @@ def _names(written: Stage, chain: list[Link]) -> list[Hashable]:
             return list(stage.X.names)
     return [f"column {j}" for j in range(written.X.width)]
 
-# %% ../../../nbs/api/watching/rules/target_rules.ipynb #86605de6
+# %% ../../../nbs/api/watching/rules/target_rules.ipynb #cded6cb3
+def _passed_over(score: Score, written: Stage, rows: Any, leaks: list[int]) -> bool:
+    """Whether the model is a pipeline that is handed these columns, and picks only others."""
+    if not isinstance(model := getattr(score.model, "best_estimator_", score.model), Pipeline):
+        return False
+    given = written.X.rows(rows)
+    mixed = pd.DataFrame(given).copy()
+    for j in leaks:
+        mixed.isetitem(j, mixed.iloc[::-1, j].array)
+    with unnoticed():
+        fitted = clone(model).fit(given, written.y[rows])
+        again = fitted.predict(mixed if written.X.names else mixed.to_numpy())
+        return np.array_equal(fitted.predict(given), again)
+
+# %% ../../../nbs/api/watching/rules/target_rules.ipynb #bca40ea2
 ROWS_SEARCHED = 3000  # a budget of time
 
 
@@ -51,6 +68,8 @@ def target_faults(score: Score, written: Stage, chain: list[Link]) -> Iterator[S
     if not (rules := sure_giveaways(table)):
         return
     leaks = tuple(dict.fromkeys(name for rule in rules for name in rule.features))
+    if _passed_over(score, written, rows, [names.index(name) for name in leaks]):
+        return
     message = (
         f"{named(leaks)} {'give' if leaks[1:] else 'gives'} the target away: {rules[0].evidence}."
     )
