@@ -165,3 +165,16 @@ def test_a_wrong_name_is_refused_before_any_code_runs(name, tmp_path, monkeypatc
     (tmp_path / "first.py").write_text("open('ran', 'w')")
     result = CliRunner().invoke(app, ["check", "first.py", name])
     assert result.exit_code == 2 and name in result.stderr and not (tmp_path / "ran").exists()
+
+
+def test_a_notebook_that_loads_the_extension_is_still_checked(tmp_path):
+    code = """from sklearn.datasets import load_diabetes
+from sklearn.tree import DecisionTreeRegressor
+X, y = load_diabetes(return_X_y=True)
+tree = DecisionTreeRegressor().fit(X[:300], y[:300])
+tree.score(X[300:], y[300:]), tree.score(X, y)"""
+    cells = ["%load_ext matchlab", "%unload_ext matchlab", code, "%matchlab"]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    nbformat.write(notebook, path := tmp_path / "live.ipynb")
+    result = ml.check_notebook(path)
+    assert result.findings.check.tolist() == ["training_score"] and result.not_run.empty

@@ -65,7 +65,7 @@ class Seen:
     model: str
     rows: str
 
-# %% ../../nbs/api/watching/casebook.ipynb #6b675730
+# %% ../../nbs/api/watching/casebook.ipynb #23d0a121
 MODELS_PRICED = 3  # a budget of time
 
 
@@ -162,7 +162,8 @@ class Casebook:
             training_fault(score, n_trained),
             [tuple(map(len, s)) for s in self.log.splits],
         )
-        if n_trained < score.fit.X.n and any(n_trained == n_test for _, n_test in sizes):
+        mixed = n_trained < len(score.y)
+        if mixed or (n_trained < score.fit.X.n and any(n_trained == n_test for _, n_test in sizes)):
             self.add(fault, score.fit.name)  # it passes for a test score
         elif self._held_out and any(np.array_equal(score.y, test) for _, test in self.log.splits):
             self._fitted_on_test[score.fit.name] = fault

@@ -145,12 +145,15 @@ class Live:
             "This notebook", records_of(self.watcher.book, self.watcher.book.findings())
         )
 
-# %% ../../nbs/api/watching/extension.ipynb #c26613ce
+# %% ../../nbs/api/watching/extension.ipynb #32338a69
 _LIVE: WeakKeyDictionary[Any, Live] = WeakKeyDictionary()
 
 
 def start(shell: Any) -> None:
-    """Watch the cells that are run from now on."""
+    """Watch the cells that are run from now on, unless `check_notebook` is watching them already."""
+    if hasattr(shell, "matchlab_watcher"):
+        shell.register_magic_function(lambda line: None, "line", "matchlab")
+        return
     live = _LIVE[shell] = Live(shell)
     shell.events.register("pre_run_cell", live.before)
     shell.events.register("post_run_cell", live.after)
@@ -160,8 +163,8 @@ def start(shell: Any) -> None:
 
 def stop(shell: Any) -> None:
     """Stop watching."""
-    listen(None)
     if live := _LIVE.pop(shell, None):
+        listen(None)
         shell.events.unregister("pre_run_cell", live.before)
         shell.events.unregister("post_run_cell", live.after)
 

@@ -85,7 +85,7 @@ def _price(contest: Contest, entries: list[Entry], replayer: Replayer, *, tuned:
         n_rows=np.inf if tuned else len(y),
     )
 
-# %% ../../../nbs/api/watching/rules/contests.ipynb #4221f1c5
+# %% ../../../nbs/api/watching/rules/contests.ipynb #135b96e8
 MANY = 5  # the best of five equal models is more than one standard error too high
 
 
@@ -102,7 +102,7 @@ def contest_fault(contest: Contest) -> Suspicion | None:
         "test_reuse",
         where if n_there > 1 else entries[-1].where,
         f"{message} If you choose among them, the winner's score is too good.",
-        "is to be expected of the winner on new rows",
+        "once the luck of choosing is taken out",
         lambda replayer: _price(contest, entries, replayer, tuned=tuned),
         unknown="warning"
         if tuned and not contest.is_cv and len(contest.y) <= MOST_ROWS

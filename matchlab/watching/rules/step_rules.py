@@ -20,7 +20,7 @@ from ..replays import Cost, Replayer
 from .suspicions import Suspicion
 from ..snapshots import Snapshot
 
-# %% ../../../nbs/api/watching/rules/step_rules.ipynb #44029726
+# %% ../../../nbs/api/watching/rules/step_rules.ipynb #7f533232
 _DID = {
     "preprocessing": "{name} saw {rows}.",
     "selection": "{name} saw the labels of {rows}.",
@@ -56,7 +56,9 @@ def step_faults(score: Score, written: Stage, chain: list[Link]) -> Iterator[Sus
             link.check,
             link.step.where,
             _DID[link.check].format(name=name, rows=f"{every}{link.n_test:,} {kind}"),
-            "when that is done inside the split",
+            "with the training rows' fit"
+            if link.check == "refit_on_test"
+            else "when that is done inside the split",
             price,
             either_way=link.check in {"refit_on_test", "resampling"},
         )
