@@ -598,6 +598,113 @@ twins(
     priced=False,
 )
 
+twins(
+    "all rows undersampled",
+    "resampling",
+    SAMPLERS
+    + """
+A, B, a, b = split(X, rare)
+- A, a = under.RandomUnderSampler(random_state=0).fit_resample(X, rare)
++ A, a = under.RandomUnderSampler(random_state=0).fit_resample(A, a)
+tree.fit(A, a).score(B, b)
+""",
+    priced=False,
+)
+twins(
+    "a coarse table resampled",
+    "resampling",
+    SAMPLERS
+    + """
+rows, sampler = (X[["a", "b"]] > 5) * 1, over.RandomOverSampler(random_state=0)
+- A, B, a, b = split(*sampler.fit_resample(rows, rare))
++ A, B, a, b = split(rows, rare)
++ A, a = sampler.fit_resample(A, a)
+SCORE
+""",
+    priced=False,
+)
+twins(
+    "resampled between two splits",
+    "resampling",
+    SAMPLERS
+    + """
+A, B, a, b = split(X, rare)
+- A, V, a, v = split(*over.SMOTE(random_state=0).fit_resample(A, a))
++ A, V, a, v = split(A, a)
++ A, a = over.SMOTE(random_state=0).fit_resample(A, a)
+tree.fit(A, a).score(V, v), tree.score(B, b)
+""",
+    priced=False,
+)
+twins(
+    "scaled, then resampled",
+    "preprocessing",
+    SAMPLERS
+    + """
+- A, B, a, b = split(StandardScaler().fit_transform(X), rare)
++ A, B, a, b = split(X, rare)
++ A, B = (step := StandardScaler()).fit_transform(A), step.transform(B)
+log_loss(b, model.fit(*over.SMOTE(random_state=0).fit_resample(A, a)).predict_proba(B))
+""",
+)
+twins(
+    "three parts",
+    "preprocessing",
+    """
+    - X = PCA(2).fit_transform(X)
+    A, B, a, b = split(X, y)
+    A, V, a, v = split(A, a)
+    + A, V, B = map(PCA(2).fit(A).transform, [A, V, B])
+    log_loss(b, model.fit(A, a).predict_proba(B))
+""",
+)
+twins(
+    "texts made dense",
+    "preprocessing",
+    """
+    counter = CountVectorizer(max_features=200)
+    - A, B, a, b = split(counter.fit_transform(texts).toarray(), y)
+    + A, B, a, b = split(texts, y)
+    + A, B = counter.fit_transform(A).toarray(), counter.transform(B).toarray()
+    log_loss(b, model.fit(A, a).predict_proba(B))
+""",
+)
+twins(
+    "texts made dense for a model that needs it",
+    "preprocessing",
+    """
+    from sklearn.naive_bayes import GaussianNB
+    counter = TfidfVectorizer()
+    - A, B, a, b = split(counter.fit_transform(texts).toarray(), y)
+    + A, B, a, b = split(texts, y)
+    + A, B = counter.fit_transform(A).toarray(), counter.transform(B).toarray()
+    GaussianNB().fit(A, a).score(B, b)
+""",
+)
+twins(
+    "a search on scaled rows",
+    "preprocessing",
+    """
+    - A, B, a, b = split(StandardScaler().fit_transform(X), y)
+    + A, B, a, b = split(X, y)
+    + A, B = (step := StandardScaler()).fit_transform(A), step.transform(B)
+    GridSearchCV(KNN(), {"n_neighbors": [1, 9]}, cv=2).fit(A, a).score(B, b)
+""",
+)
+twins(
+    "categories kept by pandas",
+    "preprocessing",
+    """
+    table = X.assign(kind=pd.Categorical(rare.map({0: "u", 1: "v"})))
+    A, B, a, b = split(table, y)
+    - step = StandardScaler().fit(table[["a", "c"]])
+    + step = StandardScaler().fit(A[["a", "c"]])
+    A[["a", "c"]], B[["a", "c"]] = step.transform(A[["a", "c"]]), step.transform(B[["a", "c"]])
+    coder = make_column_transformer((OneHotEncoder(), ["kind"]), remainder="passthrough")
+    log_loss(b, make_pipeline(coder, model).fit(A, a).predict_proba(B))
+""",
+)
+
 
 def watched(code):
     book = watch_code(SETUP + code)
@@ -646,6 +753,37 @@ SOUND = {
 A, B, a, b = split((X[["a", "b"]] > 5) * 1, rare)
 for sampler in [over.RandomOverSampler(), under.RandomUnderSampler(), over.SMOTE()]:
     tree.fit(*sampler.fit_resample(A, a)).score(B, b)
+    """,
+    "a baseline beside a sampler": SAMPLERS
+    + """
+for sampler in [over.SMOTE(), over.RandomOverSampler(), under.RandomUnderSampler()]:
+    sampler.fit_resample(X, rare)
+A, B, a, b = split(X, rare)
+SCORE, cross_val_score(model, X, rare)
+    """,
+    "halves of a coarse table": """
+        A, B, a, b = train_test_split((X[["a", "b"]] > 5) * 1, y, test_size=0.5, random_state=0)
+        A, B = (step := MinMaxScaler((-1, 1))).fit_transform(A), step.transform(B)
+        SCORE
+    """,
+    "a coarse table, sliced": """
+        rows = (X[["a", "b"]] > 5) * 1
+        rows = StandardScaler().fit(rows[:120]).transform(rows)
+        model.fit(rows[:120], y[:120]).score(rows[120:], y[120:])
+    """,
+    "a coarse selection": """
+        A, B, a, b = split(noise[:, :20] > 0, y)
+        step = SelectKBest(k=2).fit(A, a)
+        model.fit(step.transform(A), a).score(step.transform(B), b)
+    """,
+    "two ways to prepare": """
+        A, B, a, b = split(X, y)
+        for step in [StandardScaler(), MinMaxScaler(), PCA(2)]:
+            model.fit(step.fit_transform(A), a).score(step.transform(B), b)
+    """,
+    "a model scored by hand": """
+        A, B, a, b = split(X, words)
+        (model.fit(A, a).predict(B) == b).mean()
     """,
     "coarse columns, filled": """
         table = gaps.round(-1)

@@ -23,7 +23,7 @@ from .lineage import Link, Stage, stage_before
 from .matching import MOST_COLUMNS, match
 from .snapshots import Snapshot
 
-# %% ../../nbs/api/watching/by_hand.ipynb #653ce4ae
+# %% ../../nbs/api/watching/by_hand.ipynb #295d53cb
 _STRATEGIES = {"mean": "mean", "median": "median", "mode": "most_frequent"}
 
 
@@ -39,17 +39,17 @@ def _fill(column: pd.Series, statistic: str, value: Any, where: Location) -> App
     )
     make = partial(SimpleImputer, missing_values=marker, strategy=_STRATEGIES[statistic])
     name = f"The {statistic} of {column.name!r}"
-    step = Step(name, "preprocessing", make, before, None, where, is_guess=True)
+    step = Step(name, "preprocessing", make, before, None, where, ((column.name, value),))
     return Application(step, before, after)
 
-# %% ../../nbs/api/watching/by_hand.ipynb #51a7dc1e
+# %% ../../nbs/api/watching/by_hand.ipynb #94c26e80
 def uses_of(data: Any, statistic: str, result: Any, where: Location) -> Iterator[Application]:
     """The steps that this statistic of a frame or a column may be part of."""
     numbers = pd.DataFrame(data).select_dtypes("number")
     if statistic == "max" and 0 < numbers.shape[1] <= MOST_COLUMNS:
         low, before = numbers.min(), Snapshot(numbers.copy())
-        name = "Scaling by the range"
-        step = Step(name, "preprocessing", MinMaxScaler, before, None, where, is_guess=True)
+        name, ranges = "Scaling by the range", tuple(zip(numbers, low, numbers.max(), strict=True))
+        step = Step(name, "preprocessing", MinMaxScaler, before, None, where, ranges)
         yield Application(step, before, Snapshot((numbers - low) / (numbers.max() - low)))
     for label, column in numbers.items() if statistic in _STRATEGIES else ():
         if isinstance(data, pd.Series) or column.hasnans:

@@ -15,7 +15,7 @@ from typing import Any, Literal
 from ..auditing.findings import Location
 from .snapshots import Snapshot
 
-# %% ../../nbs/api/watching/events.ipynb #734fc512
+# %% ../../nbs/api/watching/events.ipynb #05f822a1
 @dataclass(frozen=True, eq=False)
 class Step:
     """A fitted step. `make` gives it afresh, unless it is `harmless` and can be used as it is."""
@@ -26,7 +26,7 @@ class Step:
     seen: Snapshot
     labels: Any
     where: Location
-    is_guess: bool = False  # whether we saw only a statistic, which may have been just to look at
+    guess: tuple[Any, ...] = ()  # each column's statistic, if that is all that we saw of the step
 
 # %% ../../nbs/api/watching/events.ipynb #69a27f71
 @dataclass(frozen=True, eq=False)

@@ -155,15 +155,15 @@ def _as_dealt(applied: Application, found: Match, orders: Sequence[Any]) -> Matc
                 return replace(found, rows=rows)
     return found
 
-# %% ../../nbs/api/watching/lineage.ipynb #c828ddbf
+# %% ../../nbs/api/watching/lineage.ipynb #f0c575aa
 def _has_alibi(stage: Stage, step: Step, found: Match, applications: Sequence[Application]) -> bool:
-    return step.is_guess and any(
-        other.step.name == step.name
-        and other.before.n == stage.n_train
-        and (same := _find(stage, stage.sides[0], other))
-        and (same.columns is None or same.columns.keys() >= (found.columns or {-1: 0}).keys())
-        for other in applications
+    used = (
+        [step.guess[k] for k in found.columns.values()]
+        if step.guess and found.columns
+        else step.guess
     )
+    sound = {one for a in applications if a.before.n == stage.n_train for one in a.step.guess}
+    return bool(used) and sound.issuperset(used)
 
 # %% ../../nbs/api/watching/lineage.ipynb #32b6397b
 def stage_before(stage: Stage, step: Step, inputs: Any, columns: dict[int, int] | None) -> Stage:
@@ -192,22 +192,39 @@ def _undo(stage: Stage, sources: list[tuple[Application, Match]]) -> Link:
     again = only_these and step is not on_train.step
     return Link(before, step, "refit_on_test" if again else step.kind, n_seen, len(test))
 
-# %% ../../nbs/api/watching/lineage.ipynb #94df805e
+# %% ../../nbs/api/watching/lineage.ipynb #e8c9f25b
+def _holds(rows: Snapshot, labels: Any, stage: Stage) -> bool:
+    mine, theirs = stage.X.keys, rows.keys
+    if stage.y.ndim == labels.ndim == 1 and set(pd.unique(stage.y)) <= set(pd.unique(labels)):
+        codes = pd.factorize(np.concatenate([stage.y, labels]))[0].astype(np.uint64)
+        mine, theirs = mine + codes[: stage.X.n], theirs + codes[stage.X.n :]
+    return count_seen(mine, theirs) == stage.X.n
+
+
+def _made_all(stage: Stage, applied: Application) -> bool:
+    given = applied.before, applied.step.labels
+    only_drops = _holds(*given, Stage(applied.after, applied.labels, None))
+    used = applied.after.n < applied.before.n if only_drops else not _holds(*given, stage)
+    return used and _holds(applied.after, applied.labels, stage)
+
+# %% ../../nbs/api/watching/lineage.ipynb #d0d092bf
 def _unsample(stage: Stage, applied: Application) -> Link | None:
     step, sides, given = applied.step, stage.sides, applied.before
     found = [match(Snapshot(stage.X.rows(side)), applied.after) for side in sides]
-    made = [one is not None and one.columns is None for one in found]
     whole = [
-        is_made and len(side) == applied.after.n for is_made, side in zip(made, sides, strict=True)
+        one is not None and one.columns is None and len(side) == applied.after.n
+        for one, side in zip(found, sides, strict=True)
     ]
+    keys = stage.X.keys[sides[-1]]
+    saw_test = 2 * len(pd.unique(keys)) > len(keys) == count_seen(keys, given.keys)
     steps, test = (Undone(step, given), *stage.steps), sides[-1]
-    if stage.n_train and whole[0] and not made[1]:
+    if stage.n_train and whole[0] and not saw_test:
         X, y = (
             stacked([given.data, stage.X.rows(test)]),
             np.concatenate([step.labels, stage.y[test]]),
         )
         return Link(Stage(Snapshot(X), y, given.n, steps=steps), step)
-    if all(made):
+    if (stage.n_train and whole[0]) or _made_all(stage, applied):
         cv = stage.cv if stage.groups is None and not isinstance(stage.cv, list) else None
         before = Stage(given, step.labels, None, cv or shuffled_folds(step.labels), steps=steps)
         return Link(before, step, "resampling", len(test), len(test))

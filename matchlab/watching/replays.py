@@ -141,7 +141,7 @@ class Cost:
         """The two scores, if there are any."""
         return {} if self.why else {"as_written": self.written, "sound": self.sound}
 
-# %% ../../nbs/api/watching/replays.ipynb #0016f409
+# %% ../../nbs/api/watching/replays.ipynb #b3e06a88
 MOST_SECONDS = 30  # a budget of time, for one replay
 
 
@@ -181,17 +181,12 @@ class Replayer:
         if measure.scorer is None:
             return Cost(measure, why="the way from the predictions to this score was not seen")
         with self.replaying():
-            try:
-                n_fits = sum(len(stage.folds(model)) for stage in (written, sound))
-                if n_fits * score.fit.seconds > MOST_SECONDS:
-                    return Cost(
-                        measure, why=f"a replay would take more than {MOST_SECONDS} seconds"
-                    )
-                high, low = (
-                    _score_of(s, model, measure.scorer, score.fit.X) for s in (written, sound)
-                )
-            except Exception as error:
-                return Cost(measure, why=f"the replay failed ({type(error).__name__})")
+            if (
+                sum(len(stage.folds(model)) for stage in (written, sound)) * score.fit.seconds
+                > MOST_SECONDS
+            ):
+                return Cost(measure, why=f"a replay would take more than {MOST_SECONDS} seconds")
+            high, low = (_score_of(s, model, measure.scorer, score.fit.X) for s in (written, sound))
         if not np.isfinite([high, low]).all():
             return Cost(measure, why="the replay gave no score")
         shown = measure is score.measure and score.value is not None

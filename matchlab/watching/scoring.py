@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['measure_named', 'Scorekeeper']
 
-# %% ../../nbs/api/watching/scoring.ipynb #c4531857
+# %% ../../nbs/api/watching/scoring.ipynb #04a27364
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -23,7 +23,7 @@ from ..auditing.dealing import N_FOLDS
 from .casebook import Casebook, Seen, id_of
 from .coverage import RANKINGS
 from .events import Fit, Measure, Prediction, Score
-from .recording import Call, Handling, Recorder, name_of
+from .recording import Call, Handling, Recorder, name_of, stops_early
 from .rules.contests import MOST_ROWS
 from .rules.score_rules import folded_label_auc_fault, label_auc_fault
 from .snapshots import snapshot
@@ -83,7 +83,7 @@ def _keep_folds(options: dict[str, Any]) -> dict[str, Any]:
     options["cv"] = passing(cv)
     return options | {"cv": folds}
 
-# %% ../../nbs/api/watching/scoring.ipynb #2fd5335b
+# %% ../../nbs/api/watching/scoring.ipynb #90eb026a
 class Scorekeeper(Recorder):
     """Turns the calls that score into scores, and hands them to a casebook."""
 
@@ -159,14 +159,23 @@ class Scorekeeper(Recorder):
         if not X or y is None or not (fit := self.fits.get(model)):
             return self.untraced(call, result) if y is not None or call.name == "evaluate" else None
         if not isinstance(model, BaseEstimator):
-            measure = Measure(
-                "last metric" if np.ndim(result) else "loss", None, not np.ndim(result)
+            values = list(result.values()) if isinstance(result, dict) else np.ravel(result)
+            only_loss = len(values) == 1
+            name = (
+                [*result][-1]
+                if isinstance(result, dict)
+                else "loss"
+                if only_loss
+                else "last metric"
             )
+            measure = Measure(name, None, name == "loss")
             return self._judge(
-                Score(model, fit, measure, float(np.ravel(result)[-1]), call.where, X, as_labels(y))
+                Score(model, fit, measure, float(values[-1]), call.where, X, as_labels(y))
             )
         name, metric = _usual(model) if getattr(model, "scoring", None) is None else ("score", None)
         measure = measure_named(name, lambda fitted, X, y: fitted.score(X, y))
+        if call.given(3, "sample_weight") is not None:
+            measure, metric = replace(measure, scorer=None), None
         score = Score(model, fit, measure, float(result), call.where, X, as_labels(y))
         entered = X.n <= MOST_ROWS and metric and X is not fit.X
         with self.book.replayer.replaying():  # a contest is priced from its entries' predictions
@@ -265,7 +274,7 @@ class Scorekeeper(Recorder):
             if isinstance(pair, list | tuple)
             else (None, None)
         )
-        stops = any(hasattr(one, "patience") for one in options.get("callbacks") or [])
+        stops = stops_early(options)
         fit = Fit(name_of(model), X, as_labels(y), 0, call.where, labels if stops else None)
         self.keep(self.fits, model, fit)
         if rows and (losses := history.history.get("val_loss")):

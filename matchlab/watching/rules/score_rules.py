@@ -5,9 +5,13 @@
 # %% auto #0
 __all__ = ['rows_trained_on', 'training_fault', 'label_auc_fault', 'folded_label_auc_fault']
 
-# %% ../../../nbs/api/watching/rules/score_rules.ipynb #c3009e65
+# %% ../../../nbs/api/watching/rules/score_rules.ipynb #935ccff9
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
 from ...auditing.findings import Location
@@ -34,10 +38,12 @@ def rows_trained_on(score: Score, log: Log) -> int:
     distinct = train.n == test.n or 2 * len(pd.unique(smaller.keys)) > smaller.n
     return shared if shared == smaller.n and distinct else 0
 
-# %% ../../../nbs/api/watching/rules/score_rules.ipynb #514bc60d
+# %% ../../../nbs/api/watching/rules/score_rules.ipynb #929a70b5
 def training_fault(score: Score, n_trained: int) -> Suspicion:
     """The suspicion for a score on training rows."""
     n_rows, fit = len(score.y), score.fit
+    with suppress(Exception):  # it is priced later, when the model may have other settings
+        score = replace(score, model=clone(score.model))
     some = f"all {n_rows:,}" if n_trained == n_rows else f"{n_trained:,} of the {n_rows:,}"
     message = (
         f"{fit.name} was fitted on {some} rows that it is scored on, so the score shows its memory."

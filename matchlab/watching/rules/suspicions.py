@@ -5,15 +5,16 @@
 # %% auto #0
 __all__ = ['Suspicion']
 
-# %% ../../../nbs/api/watching/rules/suspicions.ipynb #dd395756
+# %% ../../../nbs/api/watching/rules/suspicions.ipynb #429a6674
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from ...auditing.findings import Finding, Location, Severity
 from ..advice import ADVICE
+from ..events import Measure
 from ..replays import Cost, Replayer
 
-# %% ../../../nbs/api/watching/rules/suspicions.ipynb #55417c7e
+# %% ../../../nbs/api/watching/rules/suspicions.ipynb #77c604fd
 @dataclass(frozen=True, eq=False)
 class Suspicion:
     """A fault at some place in the code. `how` names the cure under which `price` scores it."""
@@ -26,6 +27,15 @@ class Suspicion:
     either_way: bool = False  # whether a score that is too low is as wrong as one that is too high
     unknown: Severity = "warning"  # its severity if it cannot be priced
     features: tuple[Hashable, ...] = ()
+
+    def priced(self, replayer: Replayer) -> Finding:
+        """The finding. If its replay fails, it has no figure."""
+        try:
+            return self.finding(self.price(replayer))
+        except Exception as error:
+            return self.finding(
+                Cost(Measure("", None), why=f"the replay failed ({type(error).__name__})")
+            )
 
     def finding(self, cost: Cost) -> Finding:
         """The finding, given its cost."""
