@@ -52,13 +52,16 @@ UNSEEDED = [
     "MLPClassifier(2, max_iter=2, verbose=True).fit(A, a).score(B, b), np.random.rand()",
     "table = pd.DataFrame(X).mask(X > 1)\ntable.fillna(table.mean(), inplace=True)\ntable.sample(3)",
     "try:\n    model.score(B, a)\nexcept ValueError as error:\n    print(error)",
+    "from sklearn.metrics import f1_score, make_scorer\n"
+    "cross_val_score(Tree(random_state=0), X, y, scoring=make_scorer(f1_score), n_jobs=2)",
     "sorted(name for name in globals() if not name.startswith('_'))",
 ]
 
 
 def test_watching_changes_no_output(tmp_path):
     record = tmp_path / "found.json"
-    watch = f"__import__('importlib').import_module('matchlab.watching.extension').record_to({str(record)!r}, get_ipython());"
+    watch = "__import__('importlib').import_module('matchlab.watching.extension')"
+    watch += f".record_to({str(record)!r}, get_ipython());"
     runs = [run_notebook(notebook_of(first, *UNSEEDED), "", tmp_path) for first in ["0;", watch]]
     plain, watched = ([cell.outputs for cell in ran.cells] for ran, _ in runs)
     assert not runs[0][1] and "ConvergenceWarning" in str(plain)

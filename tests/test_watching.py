@@ -304,9 +304,9 @@ for sampler in ["over.SMOTE", "over.RandomOverSampler", "under.RandomUnderSample
         "resampling",
         SAMPLERS
         + textwrap.dedent(f"""
-        sampler = {sampler}(random_state=0)
-        - cross_val_score(tree, *sampler.fit_resample(X.values, rare), cv=KFold(3, shuffle=True, random_state=0), scoring="f1")
-        + cross_val_score(pipeline.make_pipeline(sampler, tree), X.values, rare, cv=KFold(3, shuffle=True, random_state=0), scoring="f1")
+        sampler, folds = {sampler}(random_state=0), KFold(3, shuffle=True, random_state=0)
+        - cross_val_score(tree, *sampler.fit_resample(X.values, rare), cv=folds, scoring="f1")
+        + cross_val_score(pipeline.make_pipeline(sampler, tree), X.values, rare, cv=folds, scoring="f1")
     """),
     )
 twins(
@@ -705,6 +705,77 @@ twins(
 """,
 )
 
+twins(
+    "a sampler in a pipeline",
+    "preprocessing",
+    SAMPLERS
+    + """
+model = pipeline.make_pipeline(over.SMOTE(random_state=0), model)
+- A, B, a, b = split(MinMaxScaler().fit_transform(X), rare)
++ A, B, a, b = split(X, rare)
++ A, B = (step := MinMaxScaler()).fit_transform(A), step.transform(B)
+log_loss(b, model.fit(A, a).predict_proba(B))
+""",
+)
+twins(
+    "gaps filled in place",
+    "preprocessing",
+    """
+    table = gaps[["a"]].assign(c=X.c, y=y)
+    - table["a"] = table["a"].fillna(table["a"].mean())
+    train, test = split(table)
+    + train, test = (side.fillna({"a": train.a.mean()}) for side in (train, test))
+    log_loss(test.y, model.fit(train[["a", "c"]], train.y).predict_proba(test[["a", "c"]]))
+""",
+)
+twins(
+    "a target encoder",
+    "selection",
+    """
+    coder = TargetEncoder(cv=2)
+    A, B, a, b = split(town.to_frame(), amount)
+    - coder.fit(town.to_frame(), amount)
+    + coder.fit(A, a)
+    Ridge().fit(coder.transform(A), a).score(coder.transform(B), b)
+""",
+    priced=False,
+)
+twins(
+    "a search on the training score",
+    "training_score",
+    """
+    A, B, a, b = split(X, y)
+    search = GridSearchCV(tree, {"max_depth": [8, 9]}, cv=2)
+    - search.fit(X, y).best_estimator_.score(B, b)
+    + search.fit(A, a).best_estimator_.score(B, b)
+""",
+    priced=False,
+)
+twins(
+    "a function of one's own",
+    "selection",
+    """
+    def evaluate(rows):
+        scoring = make_scorer(mean_absolute_error, greater_is_better=False)
+        return cross_val_score(Ridge(), rows, amount, scoring=scoring)
+    - evaluate(SelectKBest(f_regression).fit_transform(noise, amount))
+    + evaluate(noise[:, :10])
+""",
+    priced=False,
+)
+twins(
+    "statsmodels' own rows",
+    "training_score",
+    """
+    import statsmodels.formula.api as smf
+    train, test = split(gaps.assign(y=y, e=X.a))
+    fitted = smf.logit("y ~ e + b", train).fit(disp=0)
+    - accuracy_score(train.dropna(subset="b").y, fitted.predict() > 0.5)
+    + accuracy_score(test.dropna().y, fitted.predict(test.dropna()) > 0.5)
+""",
+    priced=False,
+)
+
 
 def watched(code):
     book = watch_code(SETUP + code)
@@ -956,3 +1027,28 @@ roc_auc_score(b[:, 1], net.predict(B, verbose=0){ranks})
     findings, _ = watched(code.format(**leaky))
     assert {f.check for f in findings} == {"preprocessing", "test_reuse", "auc_from_labels"}
     assert [f.check for f in findings if f.evidence] == ["auc_from_labels"]
+
+
+def test_a_scorer_of_ones_own_is_judged_as_the_loss_that_it_is():
+    code = "rows = SelectKBest(f_regression).fit_transform(noise, 1e-3 * amount)\n"
+    code += "cross_val_score(LinearRegression(), rows, 1e-3 * amount, scoring={})"
+    scorings = [
+        "'neg_mean_squared_error'",
+        "make_scorer(mean_squared_error, greater_is_better=False)",
+    ]
+    (named,), (made,) = (watched(code.format(scoring))[0] for scoring in scorings)
+    assert named.severity == made.severity == "error" and named.evidence == made.evidence
+
+
+def test_a_search_is_priced_by_the_measure_that_it_chose_by():
+    code = "rows = SelectKBest().fit_transform(noise, y)\n"
+    code += "GridSearchCV(model, {}, scoring={'mine': 'neg_log_loss', 'f': 'f1'}, refit='mine').fit(rows, y)"
+    (found,), value = watched(code)
+    assert found.evidence["as_written"] == pytest.approx(value) and "log loss" in found.message
+
+
+def test_a_search_that_scores_a_loss_is_judged_by_it():
+    code = "A, B, a, b = split(SelectKBest(f_regression).fit_transform(noise, amount), amount / 1000)\n"
+    code += "GridSearchCV(Ridge(), {}, scoring='neg_mean_squared_error').fit(A, a).score(B, b)"
+    (found,), value = watched(code)
+    assert found.severity == "error" and found.evidence["as_written"] == pytest.approx(value)

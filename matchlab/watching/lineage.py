@@ -107,8 +107,10 @@ def _was_used(applied: Application, found: Match) -> bool:
         for column in made[:, list(found.columns.values())].T
     )
 
-# %% ../../nbs/api/watching/lineage.ipynb #fea6a259
+# %% ../../nbs/api/watching/lineage.ipynb #619eacef
 def _find(stage: Stage, rows: Integers, applied: Application) -> Match | None:
+    if len(rows) > applied.after.n >= 2 * len(pd.unique(applied.after.keys)):
+        return None  # too few to be these rows, and so coarse that they would match any
     part = stage.X if len(rows) == stage.X.n else Snapshot(stage.X.rows(rows))
     step, labels = applied.step, None
     if (
@@ -175,7 +177,7 @@ def stage_before(stage: Stage, step: Step, inputs: Any, columns: dict[int, int] 
     both = pd.concat([form.frame, stage.X.frame.iloc[:, list(rest)]], axis=1)
     return replace(stage, X=Snapshot(both), steps=(Undone(step, form, columns, rest), *stage.steps))
 
-# %% ../../nbs/api/watching/lineage.ipynb #d29a9d33
+# %% ../../nbs/api/watching/lineage.ipynb #ce2eacad
 def _undo(stage: Stage, sources: list[tuple[Application, Match]]) -> Link:
     (on_train, found), on_test = sources[0], sources[-1][0]
     inputs = stacked([applied.before.rows(where.rows) for applied, where in sources])
@@ -184,6 +186,7 @@ def _undo(stage: Stage, sources: list[tuple[Application, Match]]) -> Link:
     only_these, n_seen = step.seen.n == len(test), len(test)
     if len(sources) > 1 or step.seen is not on_test.before or step.seen.n < stage.X.n:
         keys = np.concatenate([applied.before.keys[where.rows] for applied, where in sources])
+        only_these = only_these and count_seen(keys[test], step.seen.keys) == len(test)
         n_seen = count_seen(
             keys[test], step.seen.keys, *(keys[rows] for rows in train if not only_these)
         )
@@ -192,13 +195,13 @@ def _undo(stage: Stage, sources: list[tuple[Application, Match]]) -> Link:
     again = only_these and step is not on_train.step
     return Link(before, step, "refit_on_test" if again else step.kind, n_seen, len(test))
 
-# %% ../../nbs/api/watching/lineage.ipynb #e8c9f25b
+# %% ../../nbs/api/watching/lineage.ipynb #c5df7a2f
 def _holds(rows: Snapshot, labels: Any, stage: Stage) -> bool:
     mine, theirs = stage.X.keys, rows.keys
     if stage.y.ndim == labels.ndim == 1 and set(pd.unique(stage.y)) <= set(pd.unique(labels)):
         codes = pd.factorize(np.concatenate([stage.y, labels]))[0].astype(np.uint64)
         mine, theirs = mine + codes[: stage.X.n], theirs + codes[stage.X.n :]
-    return count_seen(mine, theirs) == stage.X.n
+    return bool(count_seen(mine, theirs) == stage.X.n)
 
 
 def _made_all(stage: Stage, applied: Application) -> bool:

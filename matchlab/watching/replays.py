@@ -43,13 +43,17 @@ def unnoticed() -> Iterator[None]:
         np.random.set_state(states[0])
         random.setstate(states[1])
 
-# %% ../../nbs/api/watching/replays.ipynb #bdecbdb0
+# %% ../../nbs/api/watching/replays.ipynb #c55225fd
 def _as_given(rows: Any, form: Snapshot) -> Any:
     """The first columns of a stage, as their step first got them."""
     rows = rows.iloc[:, : form.width]
     if isinstance(form.data, pd.DataFrame):
         return rows.set_axis(form.data.columns, axis=1)
     return rows.to_numpy().reshape(-1, *form.data.shape[1:])
+
+
+def _dense_as(form: Snapshot, rows: Any) -> Any:
+    return rows.toarray() if hasattr(rows, "toarray") and not form.is_sparse else rows
 
 
 def _put_back(made: Any, rows: pd.DataFrame, undone: Undone) -> pd.DataFrame:
@@ -59,9 +63,10 @@ def _put_back(made: Any, rows: pd.DataFrame, undone: Undone) -> pd.DataFrame:
     columns |= {j: rows.iloc[:, undone.form.width + k].array for k, j in enumerate(undone.rest)}
     return pd.DataFrame(dict(sorted(columns.items())))
 
-# %% ../../nbs/api/watching/replays.ipynb #1b5082ed
+# %% ../../nbs/api/watching/replays.ipynb #53956a2e
 def _through(undone: Undone, train: Any, y: Any, test: Any) -> tuple[Any, Any, Any]:
-    step, sides, form = undone.step.make(), [train, test], undone.form
+    step, form = undone.step.make(), undone.form
+    sides = [_dense_as(form, side) for side in (train, test)]
     if undone.columns is not None:
         sides = [_as_given(Snapshot(side).frame, form) for side in sides]
     elif isinstance(train, pd.DataFrame):
@@ -82,7 +87,7 @@ def _through(undone: Undone, train: Any, y: Any, test: Any) -> tuple[Any, Any, A
         ]
     return made[0], y, made[1]
 
-# %% ../../nbs/api/watching/replays.ipynb #256379f4
+# %% ../../nbs/api/watching/replays.ipynb #4d164754
 def _score_of(stage: Stage, model: Any, scorer: Any, form: Snapshot) -> float:
     scores = []
     np.random.seed(0)  # so that folds with no seed of their own are the same in both replays
@@ -90,6 +95,7 @@ def _score_of(stage: Stage, model: Any, scorer: Any, form: Snapshot) -> float:
         X, y, held_out = stage.X.rows(train), stage.y[train], stage.X.rows(test)
         for undone in stage.steps:
             X, y, held_out = _through(undone, X, y, held_out)
+        X, held_out = _dense_as(form, X), _dense_as(form, held_out)
         if isinstance(X, pd.DataFrame) and X.shape[1] == form.width:
             X, held_out = _as_given(X, form), _as_given(held_out, form)
         np.random.seed(0)  # so that a model with no seed of its own differs only by its rows

@@ -55,7 +55,7 @@ def _one_number(call: Call, result: Any) -> tuple[str, Callable[[Any, Any], floa
         name = "r2_score"
     return name, getattr(metrics, name)
 
-# %% ../../nbs/api/watching/scoring.ipynb #7e027e20
+# %% ../../nbs/api/watching/scoring.ipynb #4a579c24
 def _usual(model: Any) -> tuple[str, Callable[[Any, Any], float]]:
     return ("r2", metrics.r2_score) if is_regressor(model) else ("accuracy", metrics.accuracy_score)
 
@@ -65,8 +65,19 @@ def _cv_measure(model: Any, scoring: Any) -> Measure:
     scoring = next(iter(scoring.values())) if isinstance(scoring, dict) else scoring
     scoring = scoring[0] if isinstance(scoring, list | tuple) else scoring
     name = scoring if isinstance(scoring, str) else "score" if scoring else _usual(model)[0]
-    scorer, sign = metrics.check_scoring(model, scoring), -1 if name.startswith("neg_") else 1
-    return measure_named(name, lambda *fitted_on: sign * scorer(*fitted_on))
+    scorer = metrics.check_scoring(model, scoring)
+    sign = getattr(scorer, "_sign", 1)  # as `make_scorer` was told
+    if scoring and name == "score":
+        name = getattr(getattr(scorer, "_score_func", None), "__name__", name)
+    measure = measure_named(name, lambda *fitted_on: sign * scorer(*fitted_on))
+    return replace(measure, is_loss=measure.is_loss or sign < 0)
+
+# %% ../../nbs/api/watching/scoring.ipynb #77431ac9
+def _scoring_of(search: Any) -> Any:
+    """The scoring by which a search chooses."""
+    if not isinstance(search.refit, str) or isinstance(search.scoring, str | None):
+        return search.scoring
+    return search.scoring[search.refit] if isinstance(search.scoring, dict) else search.refit
 
 # %% ../../nbs/api/watching/scoring.ipynb #203e16d8
 def _keep_folds(options: dict[str, Any]) -> dict[str, Any]:
@@ -83,7 +94,7 @@ def _keep_folds(options: dict[str, Any]) -> dict[str, Any]:
     options["cv"] = passing(cv)
     return options | {"cv": folds}
 
-# %% ../../nbs/api/watching/scoring.ipynb #90eb026a
+# %% ../../nbs/api/watching/scoring.ipynb #604da062
 class Scorekeeper(Recorder):
     """Turns the calls that score into scores, and hands them to a casebook."""
 
@@ -174,6 +185,9 @@ class Scorekeeper(Recorder):
             )
         name, metric = _usual(model) if getattr(model, "scoring", None) is None else ("score", None)
         measure = measure_named(name, lambda fitted, X, y: fitted.score(X, y))
+        if metric is None and hasattr(model, "best_estimator_"):
+            measure = _cv_measure(model, _scoring_of(model))
+            result = abs(result) if measure.is_loss else result
         if call.given(3, "sample_weight") is not None:
             measure, metric = replace(measure, scorer=None), None
         score = Score(model, fit, measure, float(result), call.where, X, as_labels(y))
@@ -252,11 +266,10 @@ class Scorekeeper(Recorder):
             and hasattr(search, "best_score_")
             and not self.log.splits
         ):
-            scoring = search.refit if isinstance(search.refit, str) else search.scoring
             options = {
                 "cv": search.cv,
                 "groups": call.call.keywords.get("groups"),
-                "scoring": scoring,
+                "scoring": _scoring_of(search),
             }
             self._cross_validated(
                 call, search.best_estimator_, search.best_score_, search.refit_time_, **options
