@@ -65,7 +65,7 @@ class Seen:
     model: str
     rows: str
 
-# %% ../../nbs/api/watching/casebook.ipynb #23d0a121
+# %% ../../nbs/api/watching/casebook.ipynb #b38873e4
 MODELS_PRICED = 3  # a budget of time
 
 
@@ -119,7 +119,7 @@ class Casebook:
             and len(priced) < MODELS_PRICED
         ):
             priced.add(model)
-            new = replace(suspicion, where=key[1]).finding(suspicion.price(self.replayer))
+            new = replace(suspicion, where=key[1]).priced(self.replayer)
             self.found[key] = min(
                 self.found.get(key, new),
                 new,
@@ -186,9 +186,7 @@ class Casebook:
 
     def _late(self, fault: Suspicion) -> Finding:
         key = fault.check, fault.where, fault.message
-        return self._waiting.get(key) or _remember(
-            self._waiting, key, fault.finding(fault.price(self.replayer))
-        )
+        return self._waiting.get(key) or _remember(self._waiting, key, fault.priced(self.replayer))
 
     def findings(self, *, final: bool = True) -> list[Finding]:
         """The findings. Until the code is `final`, a split is taken for a promise of a test to come."""
@@ -207,11 +205,15 @@ class Casebook:
         found = {(f.check, f.where): f for f in late if (f.check, f.where) not in self.found}
         return [*self.found.values(), *map(self._late, found.values())]
 
+    def drop(self, key: tuple[str, Location]) -> None:
+        """Drop a finding that has been mended."""
+        self.found.pop(key, None)
+        self._priced.pop(key, None)
+
     def forget(self, cell: int) -> None:
         """Drop what was found in a cell that is being run again."""
-        for book in (self.found, self._priced):
-            for key in [key for key in book if key[1].cell == cell]:
-                del book[key]
+        for key in [key for key in self._priced if key[1].cell == cell]:
+            self.drop(key)
         self.scores = {key: seen for key, seen in self.scores.items() if seen.where.cell != cell}
         self._training = {k: v for k, v in self._training.items() if v[0].where.cell != cell}
         self._fitted_on_test = {

@@ -98,7 +98,7 @@ class _Shown:
     def __repr__(self) -> str:
         return repr(self.result).partition("\n\n")[2].rpartition("\n\n")[0]
 
-# %% ../../nbs/api/watching/extension.ipynb #0c061a35
+# %% ../../nbs/api/watching/extension.ipynb #1a044579
 class Live:
     """Watches a shell, and shows what it finds."""
 
@@ -107,7 +107,7 @@ class Live:
         self.watcher = Watcher(self.locator)
         self.cell: Hashable = None  # what tells the running cell from others
         self.runs: dict[Hashable, int] = {}  # each cell's latest number
-        self.shown: dict[Hashable, set[Hashable]] = {}  # the cell under which each finding stands
+        self.shown: dict[Any, set[Hashable]] = {}  # the cell under which each finding stands
         rebind(shell.user_ns)
 
     def before(self, info: Any) -> None:
@@ -125,6 +125,9 @@ class Live:
         if listen(None) is None:
             return
         self.runs[self.cell] = number
+        for key in [key for key, cells in self.shown.items() if self.cell in cells]:
+            if book.scoring_lines and key not in book.touched:  # it was mended in another cell
+                book.drop(key)
         this_cell, new = {self.cell, *book.scoring_lines}, []
         with self.watcher.harmlessly(Location(number, 1, "")):
             for found in book.findings(final=False) if book.scoring_lines else []:
