@@ -14,7 +14,7 @@ import wrapt
 
 from .hooks import for_each_subclass, wrap
 
-# %% ../../nbs/api/watching/coverage.ipynb #f21815af
+# %% ../../nbs/api/watching/coverage.ipynb #fec551c4
 RANKINGS = (
     "roc_auc_score",
     "average_precision_score",
@@ -31,6 +31,7 @@ _FUNCTIONS = {
     "sklearn.metrics": dict.fromkeys([*_METRICS, *RANKINGS], "metric"),
     "sklearn.model_selection": {"train_test_split": "split"}
     | dict.fromkeys(["cross_val_score", "cross_validate", "cross_val_predict"], "cross_validation"),
+    "sklearn.preprocessing": {"scale": "statistic"},
     "sklearn.utils": {"resample": "sample"},
     "pandas": dict.fromkeys(["read_csv", "read_table", "read_excel", "read_parquet"], "read"),
     "xgboost": {"train": "booster"},

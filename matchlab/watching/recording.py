@@ -99,7 +99,7 @@ def stops_early(options: dict[str, Any]) -> bool:
     callbacks = [type(one).__name__ for one in options.get("callbacks") or []]
     return bool(options.get("early_stopping_rounds")) or any("EarlyStop" in n for n in callbacks)
 
-# %% ../../nbs/api/watching/recording.ipynb #a61f4d6d
+# %% ../../nbs/api/watching/recording.ipynb #01521580
 ROWS_DEALT = 100_000  # a budget of time, for repeating a split on the rows' numbers
 
 
@@ -279,8 +279,10 @@ class Recorder:
 
     def on_statistic(self, call: Call) -> Handling:
         """A mean or the like is taken down the rows."""
-        result, self.log.last_statistic = (yield), call.where
-        if call.given(1, "axis") in (None, 0, "index"):
+        result = yield
+        if call.name in {"std", "scale"}:
+            self.log.last_statistic = call.where
+        elif call.given(1, "axis") in (None, 0, "index"):
             for use in uses_of(call.given(0), call.name, result, call.where):
                 kept = [(old.step.where, old.step.name) for old in self.log.applications]
                 if kept.count((call.where, use.step.name)) < 2:  # each side, but not a whole loop

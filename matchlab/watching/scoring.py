@@ -94,7 +94,7 @@ def _keep_folds(options: dict[str, Any]) -> dict[str, Any]:
     options["cv"] = passing(cv)
     return options | {"cv": folds}
 
-# %% ../../nbs/api/watching/scoring.ipynb #604da062
+# %% ../../nbs/api/watching/scoring.ipynb #d51d44bd
 class Scorekeeper(Recorder):
     """Turns the calls that score into scores, and hands them to a casebook."""
 
@@ -310,9 +310,8 @@ class Scorekeeper(Recorder):
                 name, metric = _usual(made.model)
                 measure = measure_named(name, lambda model, X, y: metric(y, model.predict(X)))  # noqa: B023
                 value = float(metric(test, made.values))
-                return self._judge(
-                    Score(made.model, made.fit, measure, value, made.where, made.X, test)
-                )
+                score = Score(made.model, made.fit, measure, value, made.where, made.X, test)
+                return self._judge(score, metric, made.values)
 
     def score_the_rest(self) -> None:
         """Score the predictions of a split's test rows that no metric got: they were scored by hand."""

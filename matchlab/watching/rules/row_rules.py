@@ -71,7 +71,7 @@ def _parts(rows: Snapshot) -> Any:
         return words if np.median(words) >= FEWEST_PARTS else None
     return None
 
-# %% ../../../nbs/api/watching/rules/row_rules.ipynb #99725abd
+# %% ../../../nbs/api/watching/rules/row_rules.ipynb #8d7eb175
 def copy_faults(score: Score, stage: Stage) -> Iterator[Suspicion]:
     """A suspicion if test rows are copies of training rows."""
     keys, least = stage.X.keys, FEWEST_COPIES * stage.X.n
@@ -82,8 +82,9 @@ def copy_faults(score: Score, stage: Stage) -> Iterator[Suspicion]:
     else:
         dense = Snapshot(stage.X.data.toarray()) if stage.X.is_sparse else stage.X
         columns = [as_column(column) for _, column in dense.frame.infer_objects().items()]
-        copies = find_copies(columns, np.zeros(stage.X.n), np.random.default_rng(0))
-        if not copies or copies.repeated <= NO_COINCIDENCE * copies.by_chance:
+        copies = find_copies(columns, Snapshot(stage.y).keys, np.random.default_rng(0))
+        mostly = copies and not copies.opposed and 2 * copies.groups.max() < stage.X.n
+        if not copies or not (mostly or copies.repeated > NO_COINCIDENCE * copies.by_chance):
             return
     groups = np.where(keys == 0, -1 - np.arange(len(keys)), pd.factorize(keys)[0])
     n_met, n_test, sound = _parted(score, stage, groups)
