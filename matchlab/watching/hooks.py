@@ -16,14 +16,25 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, Protocol
 
-# %% ../../nbs/api/watching/hooks.ipynb #4f40d226
+# %% ../../nbs/api/watching/hooks.ipynb #74a3ca26
 _LIBRARIES = (sysconfig.get_path("stdlib"), str(Path(inspect.getfile(Protocol)).parent), "<frozen")
+
+
+_WATCHED = {
+    "matchlab",
+    "pandas",
+    "sklearn",
+    "imblearn",
+    "xgboost",
+    "keras",
+    "statsmodels",
+}  # wherever they lie
 
 
 def is_users(frame: FrameType) -> bool:
     """Whether a frame runs code that is no part of an installed library."""
     module, file = frame.f_globals.get("__name__", ""), frame.f_code.co_filename
-    if module.partition(".")[0] == "matchlab":
+    if module.partition(".")[0] in _WATCHED:
         return bool(module.startswith("matchlab.studies"))
     return module == "__main__" or not ("-packages" in file or file.startswith(_LIBRARIES))
 

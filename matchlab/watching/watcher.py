@@ -22,7 +22,7 @@ from .hooks import listen
 from .recording import Call
 from .scoring import Scorekeeper
 
-# %% ../../nbs/api/watching/watcher.ipynb #5ddebf6f
+# %% ../../nbs/api/watching/watcher.ipynb #a0199634
 class Watcher:
     """Follows the user's calls. `locate` gives the place of the code that a frame is running."""
 
@@ -45,7 +45,9 @@ class Watcher:
 
     def hear(self, kind: str, name: str, call: partial[Any], frame: FrameType) -> Any:
         """Make a call, between the two halves of its handler."""
-        where = self.locate(frame)
+        where = Location(None, 0, "")
+        with self.harmlessly(where):
+            where = self.locate(frame)
         handling = getattr(self.keeper, f"on_{kind}")(Call(name, call, where))
         with self.harmlessly(where):
             next(handling)
