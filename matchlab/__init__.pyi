@@ -89,7 +89,7 @@ from .tables.encoding import TableEncoder as TableEncoder
 from .tables.impurity import impurity_ranking as impurity_ranking
 from .tables.kinds import UnclearCellError as UnclearCellError
 from .tables.quality import quality_report as quality_report
-from .watching.account import NotebookCheck as NotebookCheck
+from .watching.check_result import NotebookCheck as NotebookCheck
 from .watching.checker import check_notebook as check_notebook
 
 __version__: str

@@ -31,7 +31,12 @@ def check_command(
     with plain_errors():
         if out:
             require_new_page(out)
-        from matchlab.watching.account import NotebookCheck, save_page, summary_table, tables_of
+        from matchlab.watching.check_result import (
+            NotebookCheck,
+            save_page,
+            summary_table,
+            tables_of,
+        )
         from matchlab.watching.checker import check_notebook, require_code
 
         for file in files:

@@ -19,7 +19,7 @@ import nbformat
 from tqdm import tqdm
 
 from ..rendering.kernels import Failure, error_of, read_notebook, run_notebook
-from .account import NotebookCheck
+from .check_result import NotebookCheck
 from .extension import result_of
 
 # %% ../../nbs/api/watching/checker.ipynb #7268a0da

@@ -20,9 +20,9 @@ from IPython.display import display
 from .._core.files import write_atomically
 from ..auditing.findings import Finding, Location
 from ..rendering.templates import render
-from .account import NotebookCheck, place, tables_of
 from .advice import ADVICE
 from .casebook import Casebook
+from .check_result import NotebookCheck, place, tables_of
 from .coverage import rebind
 from .hooks import listen
 from .watcher import Watcher

@@ -23,7 +23,7 @@ from ..auditing.dealing import N_FOLDS
 from .casebook import Casebook, Seen, id_of
 from .coverage import RANKINGS
 from .events import Fit, Measure, Prediction, Score
-from .recording import Call, Handling, Recorder, name_of, stops_early
+from .recorder import Call, Handling, Recorder, name_of, stops_early
 from .rules.contests import MOST_ROWS
 from .rules.score_rules import folded_label_auc_fault, label_auc_fault
 from .snapshots import snapshot

@@ -19,7 +19,7 @@ from ..auditing.findings import Location
 from .casebook import Casebook
 from .coverage import cover_libraries
 from .hooks import listen
-from .recording import Call
+from .recorder import Call
 from .scoring import Scorekeeper
 
 # %% ../../nbs/api/watching/watcher.ipynb #a0199634
