@@ -790,8 +790,7 @@ def test_a_leak_is_found_and_its_twin_is_clean(name):
     check, leaky, sound, priced = TWINS[name]
     (findings, as_written), (mended, truth) = watched(leaky), watched(sound)
     assert not [found.message for found in mended]
-    copies_too = ["overlap"] * (name == "a class drawn again")  # which gives that fault a price
-    assert {found.check for found in findings} == {check, *copies_too}
+    assert {found.check for found in findings} == {check}
     if priced:
         figures = findings[0].evidence["as_written"], findings[-1].evidence["sound"]
         assert figures == pytest.approx((as_written, truth), rel=5e-4)

@@ -25,7 +25,7 @@ from .rules.step_rules import sampling_faults, step_faults
 from .rules.suspicions import Suspicion
 from .rules.target_rules import target_faults
 
-# %% ../../nbs/api/watching/casebook.ipynb #c89c2fe3
+# %% ../../nbs/api/watching/casebook.ipynb #0aa211c1
 def _faults_in_rows(score: Score, log: Log) -> Iterator[Suspicion]:
     written = as_written(score)
     chain = list(links(written, list(log.applications), list(log.orders)))
@@ -33,7 +33,8 @@ def _faults_in_rows(score: Score, log: Log) -> Iterator[Suspicion]:
     earliest = chain[-1].stage if chain else written
     balanced = [*sampling_faults(score, earliest, log)]
     yield from [*step_faults(score, written, chain), *balanced]
-    if not any(link.check == "resampling" for link in chain):
+    repeated = any(fault.where in log.repeating for fault in balanced)  # its copies are no news
+    if not repeated and not any(link.check == "resampling" for link in chain):
         index = written.X.data.index if written.X.names else None
         yield from list(people_faults(score, earliest, log, index)) or copy_faults(score, earliest)
     yield from target_faults(score, written, chain)

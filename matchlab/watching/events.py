@@ -88,7 +88,7 @@ class Score:
     cv: Any = None
     groups: Any = None
 
-# %% ../../nbs/api/watching/events.ipynb #346f13d3
+# %% ../../nbs/api/watching/events.ipynb #aee80685
 MOST_EVENTS, MOST_TABLES, MOST_BYTES = 48, 6, 2**30  # budgets of memory
 
 
@@ -103,6 +103,7 @@ class Log:
         self.read: deque[tuple[Snapshot, Location]] = deque(maxlen=MOST_TABLES)
         self.correlated: deque[tuple[Snapshot, Location]] = deque(maxlen=MOST_TABLES)
         self.sampled: deque[tuple[Snapshot, Location]] = deque(maxlen=MOST_TABLES)
+        self.repeating: set[Location] = set()  # the samples that are larger than their table
         self.last_statistic: Location | None = None
 
     def trim(self) -> None:

@@ -99,7 +99,7 @@ def stops_early(options: dict[str, Any]) -> bool:
     callbacks = [type(one).__name__ for one in options.get("callbacks") or []]
     return bool(options.get("early_stopping_rounds")) or any("EarlyStop" in n for n in callbacks)
 
-# %% ../../nbs/api/watching/recorder.ipynb #01521580
+# %% ../../nbs/api/watching/recorder.ipynb #7402b276
 ROWS_DEALT = 100_000  # a budget of time, for repeating a split on the rows' numbers
 
 
@@ -276,6 +276,8 @@ class Recorder:
         drawn = drawn[0] if isinstance(drawn, list) else drawn
         if (rows := snapshot(drawn)) and rows.n != np.shape(call.given(0))[0]:
             self.log.sampled.append((rows, call.where))
+            if rows.n > np.shape(call.given(0))[0]:
+                self.log.repeating.add(call.where)
 
     def on_statistic(self, call: Call) -> Handling:
         """A mean or the like is taken down the rows."""
