@@ -152,3 +152,9 @@ def test_the_page_says_what_was_ignored_and_that_only_the_test_file_is_at_fault(
     page = result.save(tmp_path / "audit.html").read_text("utf-8")
     assert "Not for the test file." in page
     assert "every column not ignored" in page and "every column not ignored" in repr(result)
+
+
+def test_a_project_learns_from_no_made_up_row_even_forward_in_time(rng):
+    table = smoted(rng)
+    project = ml.Project(ml.audit(table, "y", time=rng.permutation(len(table))))
+    assert 1490 < len(project.X) < 1520

@@ -113,7 +113,7 @@ def _roles(table: Table, protocol: Protocol) -> dict[str, Any]:
         "features": [column.name for column in protocol.columns(table)],
     }
 
-# %% ../../nbs/api/auditing/auditor.ipynb #5b54d420
+# %% ../../nbs/api/auditing/auditor.ipynb #96a91ec4
 def _result(found: Examination, stack: Stack | None, inferred: bool) -> Audit:
     trials, protocol, table = found.trials, found.protocol, found.trials.table
     shuffled, real = Protocol.shuffled(table, protocol.row_ids), np.flatnonzero(protocol.real)
@@ -133,6 +133,7 @@ def _result(found: Examination, stack: Stack | None, inferred: bool) -> Audit:
         not_checked=found.not_checked,
         notes=[*_table_notes(table, inferred), *_scoring_notes(found), *found.remarks],
         groups=protocol.groups,
+        real=protocol.real,
         **_roles(table, protocol),
         **_in_own_words(table),
     )

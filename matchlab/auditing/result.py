@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['Audit']
 
-# %% ../../nbs/api/auditing/result.ipynb #2bbecfd4
+# %% ../../nbs/api/auditing/result.ipynb #8de86893
 import json
 import os
 from collections.abc import Hashable
@@ -16,13 +16,13 @@ from typing import Any
 import pandas as pd
 
 from .._core.files import require_new_page, write_new
-from .._core.inputs import Integers
+from .._core.inputs import Flags, Integers
 from .findings import count_findings
 from .sound_split import SoundSplit
 from .telling import as_html, as_page, as_text
 from ..evaluation.intervals import Interval
 
-# %% ../../nbs/api/auditing/result.ipynb #572482f4
+# %% ../../nbs/api/auditing/result.ipynb #f7bff3de
 @dataclass(frozen=True, eq=False)
 class Audit:
     """What `audit` found.
@@ -48,6 +48,7 @@ class Audit:
         positive: of two classes, the one that counts as true.
         outcomes: for each row with a target, whether it is `positive`; or its class; or its number.
         groups: for each such row, a number that it shares with the rows that belong with it.
+        real: for each such row, whether it was not made from others, as SMOTE's are.
 
     Example:
         >>> rng = np.random.default_rng(0)
@@ -78,6 +79,7 @@ class Audit:
     positive: str | None
     outcomes: Any
     groups: Integers
+    real: Flags
 
     @property
     def ok(self) -> bool:

@@ -15,7 +15,6 @@ from sklearn.base import is_classifier
 
 from .._core.columns import respell
 from .._core.foreign import as_pandas
-from .._core.inputs import Integers
 from ..auditing.result import Audit
 from .accounts import SCORES, as_written, data_account, score_account
 from ..evaluation.class_scorers import many_class_scorer
@@ -35,11 +34,6 @@ def _answers(result: Audit) -> Any:
     codes = result.outcomes if is_binary else result.classes.index.get_indexer(result.outcomes)
     return pd.Series(labels).infer_objects().to_numpy()[codes.astype(int)]
 
-# %% ../../nbs/api/course/projects.ipynb #6f1628da
-def _rows_to_learn_from(folds: Sequence[Any], n_rows: int) -> Integers:
-    trained, tested = (np.unique(np.concatenate(side)) for side in zip(*folds, strict=True))
-    return tested if np.isin(trained, tested).all() else np.arange(n_rows)
-
 # %% ../../nbs/api/course/projects.ipynb #ff949329
 def _beside(added: dict[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
     sheet = rows.reset_index(drop=True)
@@ -49,7 +43,7 @@ def _beside(added: dict[str, Any], rows: pd.DataFrame) -> pd.DataFrame:
         sheet.insert(0, name, values)
     return sheet
 
-# %% ../../nbs/api/course/projects.ipynb #10e37fad
+# %% ../../nbs/api/course/projects.ipynb #9634c732
 class Project:
     """An audited table, ready for models.
 
@@ -88,7 +82,7 @@ class Project:
             )
         self._result, labelled = result, result.splitter.labelled
         self._table = result.splitter.data.set_axis(pd.RangeIndex(1, len(labelled) + 1, name="row"))
-        rows = _rows_to_learn_from(folds, labelled.sum())
+        rows = np.flatnonzero(result.real)
         self.X = self._table.loc[labelled, result.features].iloc[rows]
         self.y = pd.Series(_answers(result)[rows], self.X.index, name=result.target)
         self.groups = pd.Series(result.groups[rows], self.X.index)
