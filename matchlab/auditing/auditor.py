@@ -8,6 +8,7 @@ __all__ = ['SKILL', 'FIT', 'CHECKS', 'LAST_CHECKS', 'STRAYS_SHOWN', 'check_skill
 # %% ../../nbs/api/auditing/auditor.ipynb #c27e709e
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -236,7 +237,7 @@ def _result(found: Examination, stack: Stack | None, inferred: bool) -> Audit:
         findings=findings_table(found.findings),
         naive=naive.interval(shuffled.groups),
         sound=sound.interval(plan.groups),
-        reliance=reliance(validator, plan),
+        find_reliance=partial(reliance, validator, plan),
         splitter=SoundSplit(folds, table.data, table.labelled, plan.description, table.y),
         like_test=str(split_like_test(stack, table, plan)) if stack else None,
         passed=found.passed,

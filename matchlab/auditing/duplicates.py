@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['FALSE_ALARMS', 'LOPSIDED', 'MOST_COLUMNS', 'PATCH', 'FEWEST_COPIES', 'FEWEST_ROWS', 'NO_COINCIDENCE', 'TIMES_CHANCE',
-           'APART', 'RADII', 'PROBES', 'NEAR', 'FEW', 'COPIES', 'MOST_DIGITS', 'SLACK', 'REACHES', 'BATCH_CELLS',
+           'NEAR', 'APART', 'RADII', 'PROBES', 'FEW', 'COPIES', 'MOST_DIGITS', 'SLACK', 'REACHES', 'BATCH_CELLS',
            'FINE', 'MOST_DECIMALS', 'INTERPOLATED', 'MIRROR_ALARMS', 'FEWEST_PLAYERS', 'MIRRORS', 'SignTest',
            'row_keys', 'near_misses', 'Copies', 'find_copies', 'find_near_copies', 'check_copies', 'resolution',
            'lie_between', 'find_interpolated', 'check_interpolated', 'Mirror', 'find_mirror', 'check_mirrors']
@@ -17,11 +17,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist, pdist, squareform
+from scipy.spatial.distance import cdist
 from scipy.stats import binom, chi2, norm
 from sklearn.neighbors import NearestNeighbors
 
@@ -114,7 +113,8 @@ def row_keys(columns: list[Column]) -> Any:
 # %% ../../nbs/api/auditing/duplicates.ipynb #08159bf8
 def _shuffled_twins(columns: list[Column], rng: np.random.Generator) -> float:
     keys: Any = sum(rng.permutation(cells) for cells in _cell_keys(columns))
-    return float(pd.Index(keys).duplicated(keep=False).mean())
+    equal = np.diff(np.sort(keys)) == 0
+    return float((np.append(equal, False) | np.append(False, equal)).mean())
 
 
 def near_misses(columns: list[Column], rng: np.random.Generator) -> float:
@@ -189,24 +189,28 @@ def find_copies(columns: list[Column], y: Any, rng: np.random.Generator) -> Copi
     return Copies.of(groups, y, by_chance)
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #f12b220a
+NEAR = 16  # a budget of time: the neighbours of each row
 APART = 2  # times as far as its twin: a copy's nearest non-twin
 
 
-def _lead(sets: Integers, distances: Floats, y: Any, tries: int) -> int:
+def _lead(sets: Integers, points: Floats, around: Integers, y: Any, tries: int) -> int:
     """By how many trials these sets win the sign test, or 0 if they are not like copies."""
     _, first, sizes = np.unique(sets, return_index=True, return_counts=True)
     last = len(sets) - 1 - np.unique(sets[::-1], return_index=True)[1]
     classes = pd.factorize(y)[0]
     whole_class = (y.dtype.kind != "f") & (2 * sizes > np.bincount(classes)[classes[first]])
-    if not (tried := (sizes > 1) & ~whole_class).any():
-        return 0
+    if 0.5 ** (tried := (sizes > 1) & ~whole_class).sum() * tries >= FALSE_ALARMS:
+        return 0  # even to win every trial would not be enough
     rows, twins = first[tried], last[tried]
-    others = np.where(sets[rows, None] == sets, np.inf, distances[rows]).argmin(axis=1)
+    others = around[rows, (sets[around[rows]] != sets[rows, None]).argmax(axis=1)]
+    inner = rows[deep := sets[others] == sets[rows]]  # all their neighbours are twins
+    distances = np.where(sets[inner, None] == sets, np.inf, cdist(points[inner], points))
+    others[deep] = distances.argmin(axis=1)
     test = SignTest.of(y[rows], y[twins], y[others])
-    apart = np.mean(distances[rows, others] >= APART * distances[rows, twins]) > 0.5
-    many = test.closer > np.median(sizes[tried])
-    sure = test.lopsided and test.p * tries < FALSE_ALARMS
-    return test.closer - test.farther if apart and many and sure else 0
+    to_other, to_twin = np.linalg.norm(points[[others, twins]] - points[rows], axis=2)
+    apart, many = np.mean(to_other >= APART * to_twin) > 0.5, test.closer > np.median(sizes[tried])
+    sure = apart and many and test.lopsided and test.p * tries < FALSE_ALARMS
+    return test.closer - test.farther if sure else 0
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #7744ff09
 RADII = 2 ** (-np.arange(60) / 3)  # as shares of the longest link, down to a millionth
@@ -217,15 +221,29 @@ def _distinct(columns: list[Column], rows: Integers) -> Integers:
     return np.asarray(rows[~keys.duplicated()])
 
 
+def _joined_by(one: Integers, other: Integers, n_rows: int) -> Integers:
+    """The sets that some links make, each from `one` row to an `other`."""
+    links = coo_array((np.ones(len(one)), (one, other)), shape=(n_rows, n_rows))
+    return np.asarray(connected_components(links, directed=False)[1])
+
+
 def _radius(columns: list[Column], rows: Integers, y: Any) -> tuple[int, float]:
     """The best lead in the sign test, and the distance within which rows are then twins."""
-    if len(rows := _distinct(columns, rows)) < FEWEST_ROWS:
+    if (n := len(rows := _distinct(columns, rows))) < FEWEST_ROWS:
         return 0, 0.0
-    tree = linkage(condensed := pdist(_points(columns, rows)), "single")
-    distances, radii = squareform(condensed), tree[-1, 2] * RADII
-    n_links = np.searchsorted(tree[:, 2], radii, side="right")
-    radii = radii[np.diff(n_links, prepend=-1) != 0]
-    leads = [_lead(fcluster(tree, r, "distance"), distances, y[rows], len(radii)) for r in radii]
+    points = _points(columns, rows)
+    graph = (
+        NearestNeighbors(algorithm="brute")
+        .fit(points)
+        .kneighbors_graph(None, min(NEAR, n - 1), "distance")
+    )
+    graph.data += 1e-12  # a link of no length would be no link
+    around, tree = graph.indices.reshape(n, -1), minimum_spanning_tree(graph).tocoo()
+    longest = max(tree.data.max(), 1) if tree.nnz < n - 1 else tree.data.max()
+    radii = longest * RADII
+    radii = radii[np.diff((tree.data <= radii[:, None]).sum(axis=1), prepend=-1) != 0]
+    sets = (_joined_by(tree.row[near], tree.col[near], n) for near in tree.data <= radii[:, None])
+    leads = [_lead(one, points, around, y[rows], len(radii)) for one in sets]
     return max(zip(leads, radii, strict=True))
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #5f5be1bd
@@ -246,17 +264,11 @@ def _without_freest(columns: list[Column], rows: Integers) -> list[Column]:
     return [column for column in columns if column is not freest]
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #3b3b2196
-NEAR = 16  # a budget of time: the neighbours of each row
-
-
 def _linked(points: Floats, radius: float) -> Integers:
     """The sets of points that steps within `radius` join."""
-    n = len(points)
-    tree = KDTree(points, balanced_tree=False)
+    n, tree = len(points), KDTree(points, balanced_tree=False)
     around = tree.query(points, NEAR, eps=float(n > PATCH), distance_upper_bound=radius)[1]
-    rows, places = np.nonzero(around < n)
-    links = coo_array((np.ones(len(rows), bool), (rows, around[rows, places])), shape=(n, n))
-    return np.asarray(connected_components(links, directed=False)[1])
+    return _joined_by(np.nonzero(around < n)[0], around[around < n], n)
 
 
 def find_near_copies(columns: list[Column], y: Any, rng: np.random.Generator) -> Copies | None:

@@ -6,7 +6,8 @@
 __all__ = ['EXACT', 'CLOSE', 'ROWS_SEARCHED', 'COLUMNS_SEARCHED', 'ROWS_A_TERM', 'SLIPS', 'REFITS', 'EXACT_FIT', 'CLOSE_FIT',
            'CUT_CROWD', 'FAR_APART', 'FALSE_ALARMS', 'BINS', 'PAIRS_TRIED', 'PAIRS_FITTED', 'STEPS', 'CROWD', 'Leak',
            'formula_inputs', 'find_formula', 'level_counts', 'best_range', 'range_agreement', 'lookup_agreement',
-           'cohens_d', 'cut_agreement', 'is_one_sided', 'find_flags', 'sample_classes', 'find_pairs', 'find_pass_mark']
+           'cohens_d', 'cut_agreement', 'is_one_sided', 'find_flags', 'standardised', 'sample_classes', 'find_pairs',
+           'find_pass_mark']
 
 # %% ../../nbs/api/auditing/formulas.ipynb #22771e3b
 from bisect import bisect_left
@@ -157,14 +158,14 @@ def find_formula(columns: list[Column], y: Floats, rng: np.random.Generator) -> 
 # %% ../../nbs/api/auditing/formulas.ipynb #aaabb9a5
 def level_counts(values: Any, y: Flags) -> tuple[Any, Any]:
     """The yeses and the noes at each distinct value, in order, and then among the gaps."""
-    codes, levels = pd.factorize(values, sort=True)
-    codes[codes < 0] = len(levels)
-    return np.bincount(codes, y, len(levels) + 1), np.bincount(codes, ~y, len(levels) + 1)
+    levels, codes = np.unique(values, return_inverse=True)  # the gaps are one level, and come last
+    n_levels = np.count_nonzero(~np.isnan(levels)) + 1
+    return np.bincount(codes, y, n_levels), np.bincount(codes, ~y, n_levels)
 
 # %% ../../nbs/api/auditing/formulas.ipynb #4e86e190
 def best_range(inside: Any, outside: Any) -> tuple[int, int, float]:
     """The first and last level of the range that best holds one class, and its mistakes."""
-    lead = np.r_[0, np.cumsum(inside - outside)]
+    lead = np.append(0, np.cumsum(inside - outside))
     end = int((lead - np.minimum.accumulate(lead)).argmax())
     start = end - int(lead[: end + 1][::-1].argmin())
     return start, end - 1, float(inside.sum() - lead[end] + lead[start])
@@ -264,14 +265,19 @@ def _tree_rule(one: Column, other: Column, y: Flags) -> tuple[float, str]:
 BINS, PAIRS_TRIED, PAIRS_FITTED = 4, 50, 10  # budgets of time
 
 
+def standardised(figures: Floats) -> Floats:
+    """Each column in standard deviations from its mean. A gap, or a constant, is 0."""
+    frame = pd.DataFrame(figures)
+    return np.nan_to_num(((frame - frame.mean()) / frame.std()).to_numpy())
+
+
 def _screens(columns: list[Column], y: Flags) -> list[Any]:
     n, width = len(columns), BINS + 1
     flags = np.hstack([np.eye(width, dtype=np.float32)[column.bins(BINS)] for column in columns])
     yes, no = (flags[side].T @ flags[side] / side.sum() for side in (y, ~y))
     binned = np.maximum(yes, no).reshape(n, width, n, width).sum(axis=(1, 3))
 
-    figures = pd.DataFrame(np.column_stack([c.figures if c.ordered else c.codes for c in columns]))
-    scaled = ((figures - figures.mean()) / figures.std()).fillna(0).to_numpy()
+    scaled = standardised(np.column_stack([c.figures if c.ordered else c.codes for c in columns]))
     alike, alone = scaled.T @ scaled / len(y), scaled.T @ (y - y.mean()) / y.std() / len(y)
     line = (alone**2 + alone[:, None] ** 2 - 2 * alike * np.outer(alone, alone)) / (1 - alike**2)
     values = [set() if c.ordered else set(c.levels[:FEW_LEVELS]) for c in columns]

@@ -11,8 +11,9 @@ import json
 import os
 import re
 import textwrap
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -370,7 +371,6 @@ class Audit:
         naive: the score with every column and shuffled rows.
         sound: the score without the columns in `drop`, under the kind of folds that `splitter` makes.
             While there are `questions`, it is the lower of their two scores.
-        reliance: the few columns that the sound score rests on, and the score without each.
         splitter: the sound folds, for `cv=`.
         like_test: in words, the split of the training rows that is most like `test`, if there is one.
         features: the columns that a model may use.
@@ -391,6 +391,7 @@ class Audit:
             interval of `sound` wide.
         split_by: the `groups` and `time` that ask for the sound split, where a column can name them.
         told: which of those two you gave yourself.
+        find_reliance: what works out `reliance`.
         interface: the words in which the advice is written.
         schema: the kind and role that each column was taken to have.
         as_tested: if `test` has the same people or the same period, which the sound split keeps
@@ -411,7 +412,6 @@ class Audit:
     findings: pd.DataFrame
     naive: Interval
     sound: Interval
-    reliance: pd.DataFrame
     splitter: SoundSplit
     like_test: str | None
     features: list[Hashable]
@@ -432,8 +432,14 @@ class Audit:
     influential_rows: list[int]
     split_by: dict[str, Any]
     told: list[str]
+    find_reliance: Callable[[], pd.DataFrame]
     interface: Interface = field(default_factory=Interface)
     as_tested: "Audit | None" = None
+
+    @cached_property
+    def reliance(self) -> pd.DataFrame:
+        """The few columns that `sound` rests on, and the score without each. Fitted when first read."""
+        return self.find_reliance()
 
     @property
     def ok(self) -> bool:

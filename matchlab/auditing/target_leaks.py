@@ -37,9 +37,10 @@ from matchlab.auditing.formulas import (
     find_pairs,
     find_pass_mark,
     is_one_sided,
-    level_counts,
     lookup_agreement,
+    range_agreement,
     sample_classes,
+    standardised,
 )
 from .plan import Plan
 from .table import Table
@@ -63,7 +64,8 @@ def _values_of_class(column: Column, asked: OneVsRest, *, is_group: bool) -> str
     positives, negatives = column.count(y), column.count(~y)
     if min(positives.sum(), negatives.sum()) < MIN_CLASS_ROWS:
         return None
-    if column.ordered and cut_agreement(column.figures, y, luck=0.5) >= EXACT:
+    ranged = column.ordered and range_agreement(positives, negatives) >= EXACT
+    if ranged and cut_agreement(column.figures, y, luck=0.5) >= EXACT:
         yes, no = positives[:-1], negatives[:-1]
         ranges = {asked.yes: best_range(yes, no), asked.no: best_range(no, yes)}
         rows, (first, last, _) = min(ranges.items(), key=lambda item: (item[1][1] < 0, item[1][2]))
@@ -96,7 +98,7 @@ def find_restated_class(column: Column, asked: OneVsRest, *, is_group: bool) -> 
     if values := _values_of_class(column, asked, is_group=is_group):
         return Leak(names, f"{values}, and otherwise not")
     for what, mark in _marks(column, y):
-        if lookup_agreement(*level_counts(mark, y)) >= EXACT:
+        if lookup_agreement(np.bincount(mark, y), np.bincount(mark, ~y)) >= EXACT:
             rows = asked.yes if mark[y].mean() > mark[~y].mean() else asked.no
             return Leak(names, f"{what} in {rows}, and otherwise not")
     if filled.all():
@@ -167,26 +169,25 @@ def _unexplained(sums: Floats, terms: list[Floats], sizes: Floats) -> float:
 
 # %% ../../nbs/api/auditing/target_leaks.ipynb #47412e1d
 def _group_statistic(
-    group: Column, y: Floats, figures: pd.DataFrame, rows: Integers
-) -> tuple[Hashable, str] | None:
-    """The column of `figures`, on `rows`, that is a statistic of `y` in each group, and which one."""
+    group: Column, y: Floats, figures: Floats, scaled: Floats, rows: Integers
+) -> tuple[int, str] | None:
+    """The place among `figures`, on `rows`, of a statistic of `y` in each group, and its name."""
     sizes, sums = (group.count(weights)[group.codes[rows]] for weights in (None, y))
     if not (shared := (sizes > 1) & ~group.missing[rows]).any():
         return None
     lowest, mean, highest = y.min(), y.mean(), y.max()
-    scaled = ((figures - figures.mean()) / figures.std()).fillna(0).to_numpy()
     for statistic, expected in [("mean", sums / sizes), ("sum", sums)]:
         best = (shared * (expected - expected[shared].mean()) @ scaled).argmax()
-        if (kept := shared & figures.iloc[:, best].notna().to_numpy()).sum() < MIN_CLASS_ROWS:
+        if (kept := shared & ~np.isnan(figures[:, best])).sum() < MIN_CLASS_ROWS:
             continue
-        v, n, total, own = (a[kept] for a in (figures.to_numpy()[:, best], sizes, sums, y[rows]))
+        v, n, total, own = (a[kept] for a in (figures[:, best], sizes, sums, y[rows]))
         within = np.mean((own - total / n) ** 2 * n / (n - 1))
         noise = min(within, _unexplained(total, [n, own], n))  # a design may fix each group's sum
         means = [m for m in (v, v / 100) if lowest <= m.min() < mean < m.max() <= highest]
         fits = [(total - n * m, [m, own]) for m in means]
         fits = fits if statistic == "mean" else [(total - v, [own])]
         if noise > FALSE_ALARMS * own.var() and any(_knows_the_luck(*f, n, noise) for f in fits):
-            return figures.columns[best], statistic
+            return int(best), statistic
     return None
 
 # %% ../../nbs/api/auditing/target_leaks.ipynb #4d07275a
@@ -197,7 +198,10 @@ def find_group_mean(columns: list[Column], table: Table, rng: np.random.Generato
     """A column that is the target's mean, sum or count in a group."""
     rows = rng.permutation(len(table.y))[:ROWS_SEARCHED]
     numbers = [column for column in columns if column.kind == "number"]
-    figures = pd.DataFrame({column.name: column.take(rows).figures for column in numbers})
+    if not numbers:
+        return []
+    figures = np.column_stack([column.take(rows).figures for column in numbers])
+    scaled = standardised(figures)
     outcomes = [asked.answers for asked in table.one_vs_rest]
     if not isinstance(table.task, Multiclass):
         outcomes = [table.y, ~table.y] if isinstance(table.task, Binary) else [table.y]
@@ -206,10 +210,10 @@ def find_group_mean(columns: list[Column], table: Table, rng: np.random.Generato
     groups.sort(
         key=lambda group: (group in numbers and not group.labels_things, -len(group.levels))
     )
-    for y in (outcome.astype(float) for outcome in outcomes if numbers):
+    for y in (outcome.astype(float) for outcome in outcomes):
         for group in groups[:GROUPS_TRIED]:
-            if found := _group_statistic(group, y, figures, rows):
-                name, statistic = found
+            if found := _group_statistic(group, y, figures, scaled, rows):
+                name, statistic = numbers[found[0]].name, found[1]
                 where = "a group of rows" if name == group.name else f"each {group.name!r}"
                 return [Leak((name,), f"it is the target's own {statistic} in {where}")]
     return []

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MATTERS', 'GRAVE', 'CLEAR_GAPS', 'MAX_SCORE', 'RANK_SCALE', 'VALUE_SCALE', 'FLAG_SCALE', 'TEXT_SCALE', 'N_WORDS',
-           'N_TREES', 'COLUMNS_A_TREE', 'TREES', 'WIDE', 'WIDE_BINS', 'FEWEST_IN_LEAF', 'TRIAL_ROWS',
+           'DENSE', 'N_TREES', 'COLUMNS_A_TREE', 'TREES', 'WIDE', 'WIDE_BINS', 'FEWEST_IN_LEAF', 'TRIAL_ROWS',
            'ENOUGH_RARE_ROWS', 'SMALL_GROUP', 'MAX_ROWS', 'MAX_CELLS', 'MIN_SAMPLE', 'MANY_GROUPS', 'Report',
            'ScoreDrop', 'normal_scores', 'Inputs', 'encode', 'quick_fit', 'task_of_model', 'own_fit', 'OwnModel',
            'adapt', 'sample_rows', 'NoFoldsError', 'Validator', 'NotChecked', 'Check', 'Examination', 'examine']
@@ -26,7 +26,7 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from .._core.inputs import Flags, Floats, Integers
 from .findings import Cure, Finding
@@ -125,7 +125,8 @@ def _linear_part(column: Column, task: Task) -> Any:
         trend = VALUE_SCALE * _standard_scores(column)
     else:
         trend = RANK_SCALE * normal_scores(column)
-    part = sparse.csr_array(np.column_stack([np.nan_to_num(trend), FLAG_SCALE * column.missing]))
+    gaps = [FLAG_SCALE * column.missing] if column.missing.any() else []
+    part = sparse.csr_array(np.column_stack([np.nan_to_num(trend), *gaps]))
     if _may_be_codes(column):
         return sparse.hstack([part, FLAG_SCALE * _flags(column.codes)], format="csr")
     return part
@@ -146,13 +147,18 @@ class Inputs:
         return Inputs(self.for_trees[:, wanted], self.for_line[:, kept], owners)
 
 # %% ../../nbs/api/auditing/validator.ipynb #cc39d174
+DENSE = 4  # cells for each one that is filled: with no more, a plain array is quicker
+
+
 def encode(columns: list[Column], task: Task) -> Inputs:
     """The inputs of both models."""
     for_trees = np.column_stack([normal_scores(column).astype(np.float32) for column in columns])
     parts = [_linear_part(column, task) for column in columns]
     parts.append(sparse.csr_array((len(for_trees), 1)))  # there may be nothing else
     owners = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
-    return Inputs(for_trees, sparse.hstack(parts, format="csr"), owners)
+    for_line = sparse.hstack(parts, format="csr")
+    dense = for_line.shape[1] <= DENSE * for_line.nnz / len(for_trees)
+    return Inputs(for_trees, for_line.toarray() if dense else for_line, owners)
 
 # %% ../../nbs/api/auditing/validator.ipynb #994ef573
 N_TREES, COLUMNS_A_TREE = 40, 40  # budgets of time
@@ -174,9 +180,10 @@ def _trees(X: Any, y: Any, test_X: Any, task: Task) -> tuple[Floats, Floats]:
         n_trees //= 2
     else:
         settings |= {"objective": "binary:logistic"}
-    trees = xgboost.train(
-        settings, xgboost.QuantileDMatrix(X, y, max_bin=settings["max_bin"]), n_trees
-    )
+    binned = xgboost.QuantileDMatrix(X, y, max_bin=settings["max_bin"])
+    trees = xgboost.Booster(settings, [binned])
+    for step in range(n_trees):  # on a small table, `xgboost.train` takes a fifth longer
+        trees.update(binned, step)
     gains: Any = trees.get_score(importance_type="total_gain")
     leaning = np.array([gains.get(f"f{i}", 0.0) for i in range(X.shape[1])])
     return trees.inplace_predict(test_X, predict_type="margin"), leaning
@@ -190,7 +197,7 @@ def _line(X: Any, y: Any, test_X: Any, task: Task) -> tuple[Floats, Floats]:
         predicted = line.decision_function(test_X)
     if isinstance(task, Multiclass) and predicted.ndim == 1:
         predicted = np.column_stack([-predicted, predicted]) / 2
-    variances = test_X.power(2).mean(axis=0) - np.square(test_X.mean(axis=0))
+    variances = (test_X * test_X).mean(axis=0) - np.square(test_X.mean(axis=0))
     return predicted, (np.atleast_2d(line.coef_) ** 2).sum(axis=0) * np.ravel(variances)
 
 # %% ../../nbs/api/auditing/validator.ipynb #a203022b
@@ -308,7 +315,7 @@ def adapt(model: Any, table: Table) -> OwnModel:
         except (ValueError, TypeError, KeyError, IndexError) as error:
             errors.append(str(error).strip().split("\n")[0][:150])
         else:
-            return OwnModel(candidate, columns, note.format(*errors[:1]), table, rows)
+            return OwnModel(clone(candidate), columns, note.format(*errors[:1]), table, rows)
     raise ValueError(
         f"`model` cannot be fitted to this table: {errors[-1]}. Give a pipeline that takes every "
         "column but the target, and any classes as 0, 1 and so on. Or leave `model` out."
@@ -337,6 +344,7 @@ class NoFoldsError(ValueError):
 # %% ../../nbs/api/auditing/validator.ipynb #742263da
 MAX_ROWS, MAX_CELLS, MIN_SAMPLE = 50_000, 2_000_000, 5000  # budgets of time
 MANY_GROUPS = 50  # with fewer, the score depends on which of them are drawn
+_THREADS = ThreadpoolController()  # finding the libraries takes longer than a small fit
 
 
 class Validator:
@@ -399,7 +407,7 @@ class Validator:
         done = {key: len(self._done[key][0]) for key in keys if key in self._done}
         if new := {key: fold for key, fold in asked.items() if done.get(key, 0) < len(fold[1])}:
             fit = self._fitter(plan, rows)
-            with threadpool_limits(1, "blas"):  # on small sums, idle threads only hinder the trees
+            with _THREADS.limit(limits=1, user_api="blas"):  # idle threads would hinder the trees
                 fits = Parallel(n_jobs=self.n_jobs)(delayed(fit)(*fold) for fold in new.values())
             self._done.update(zip(new, fits, strict=True))
         return [self._done[key] for key in keys]

@@ -88,7 +88,13 @@ class Column:
 
     def count(self, weights: Any = None) -> Any:
         """The rows, or the sum of `weights`, at each level and then in the empty cells."""
+        if weights is None:
+            return self._sizes.copy()
         return np.bincount(self.codes, weights, minlength=len(self.levels) + 1)
+
+    @cached_property
+    def _sizes(self) -> Integers:
+        return np.bincount(self.codes, minlength=len(self.levels) + 1)
 
     def spelt(self, code: int) -> str:
         """One of its levels, as a message would give it."""
@@ -254,7 +260,8 @@ _UNITS = {  # its names, its least and greatest value, and the greatest that sho
     "quarter": ({"quarter", "qtr"}, 1, 4, np.inf),
     "year": ({"year", "yr"}, 0, 2200, np.inf),
 }
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTH_NAMES = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES, start=1)}
 _UNIT_WORDS = {"of", "date", "number"}.union(*(unit[0] for unit in _UNITS.values()))
 
 
@@ -264,20 +271,15 @@ def _as_part(column: Column) -> tuple[str, frozenset[str], Floats] | None:
     if not (column.labels_things and len(levels)) or {"day", "week"} <= words or _PERSONAL & words:
         return None
     if not column.ordered:
-        levels = pd.Index(_MONTHS).get_indexer(column.levels[:13].str[:3].str.lower()) + 1
+        levels = np.array([_MONTHS.get(word[:3].lower(), 0) for word in levels[:13]])
     if len(levels) < len(column.levels) or (column.certain and column.role != "time"):
         return None
-    fitting = [
-        u for u, (_, low, high, _) in _UNITS.items() if low <= levels.min() <= levels.max() <= high
-    ]
+    ends = levels.min(), levels.max()
+    fitting = [u for u, (_, low, high, _) in _UNITS.items() if low <= ends[0] and ends[1] <= high]
     fitting = [unit for unit in fitting if column.ordered or unit == "month"]
     named = [unit for unit in _UNITS if _UNITS[unit][0] & words][:1]
     named = [unit for unit in named if unit in fitting]  # a day of the year is no year
-    spanned = [
-        u
-        for u in fitting
-        if (levels.min(), levels.max()) == _UNITS[u][1::2] and column.evenness >= EVEN
-    ]
+    spanned = [u for u in fitting if ends == _UNITS[u][1::2] and column.evenness >= EVEN]
     if not (units := named or spanned or ["year"] * _holds_years(column)):
         return None
     rest = frozenset(words - _UNIT_WORDS if named else ())
