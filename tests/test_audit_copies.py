@@ -6,7 +6,7 @@ import pytest
 from sklearn.datasets import make_blobs, make_moons
 
 import matchlab as ml
-from matchlab.auditing.duplicates import COPIES, PATCH, find_near_copies
+from matchlab.auditing.duplicates import PATCH, check_copies, find_near_copies
 from matchlab.auditing.table import prepare
 from matchlab.auditing.validator import Validator, examine
 
@@ -64,7 +64,7 @@ PLANTED = {
 @pytest.mark.parametrize("kind", PLANTED)
 def test_copies_of_noise_have_no_skill(kind):
     table = prepare(PLANTED[kind]().reset_index(drop=True), "y")
-    found = examine(Validator(table), COPIES)
+    found = examine(Validator(table), check_copies)
     assert [finding.severity for finding in found.findings] == ["error"]
     assert found.sound < table.task.chance + 0.07
 
@@ -120,7 +120,7 @@ HONEST = {
 def test_honest_neighbours_are_no_copies(kind):
     X, y = HONEST[kind](np.random.default_rng(0))
     table = prepare(pd.DataFrame(X).add_prefix("x").assign(y=y), "y")
-    assert not examine(Validator(table), COPIES).findings
+    assert not examine(Validator(table), check_copies).findings
 
 
 def test_near_copies_that_a_column_names_are_a_repeated_entity():

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import matchlab as ml
 from matchlab.auditing.table import prepare
-from matchlab.auditing.target_leaks import LEAKS, find_leaks
+from matchlab.auditing.target_leaks import check_leaks, find_leaks
 from matchlab.auditing.validator import Validator, examine
 
 
@@ -19,7 +19,7 @@ def rng():
 
 
 def checked(table, **options):
-    return examine(Validator(prepare(table, "y", **options)), LEAKS)
+    return examine(Validator(prepare(table, "y", **options)), check_leaks)
 
 
 def verdicts(table, **options):

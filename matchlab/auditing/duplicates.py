@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['FALSE_ALARMS', 'LOPSIDED', 'MOST_COLUMNS', 'PATCH', 'FEWEST_COPIES', 'FEWEST_ROWS', 'NO_COINCIDENCE', 'TIMES_CHANCE',
-           'NEAR', 'APART', 'RADII', 'PROBES', 'FEW', 'COPIES', 'MOST_DIGITS', 'SLACK', 'REACHES', 'BATCH_CELLS',
-           'FINE', 'MOST_DECIMALS', 'INTERPOLATED', 'MIRROR_ALARMS', 'FEWEST_PLAYERS', 'MIRRORS', 'SignTest',
-           'row_keys', 'near_misses', 'Copies', 'find_copies', 'find_near_copies', 'check_copies', 'resolution',
-           'lie_between', 'find_interpolated', 'check_interpolated', 'Mirror', 'find_mirror', 'check_mirrors']
+           'NEAR', 'APART', 'RADII', 'PROBES', 'FEW', 'MOST_DIGITS', 'SLACK', 'REACHES', 'BATCH_CELLS', 'FINE',
+           'MOST_DECIMALS', 'MIRROR_ALARMS', 'FEWEST_PLAYERS', 'SignTest', 'row_keys', 'near_misses', 'Copies',
+           'find_copies', 'find_near_copies', 'check_copies', 'resolution', 'lie_between', 'find_interpolated',
+           'check_interpolated', 'Mirror', 'find_mirror', 'check_mirrors']
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #524ff42e
 from collections.abc import Iterator
@@ -28,10 +28,10 @@ from .._core.inputs import Flags, Floats, Integers
 from .findings import Finding, KeepTogether, LeaveOut, Severity, named
 from .groups import shortlist
 from .plan import Plan, joined
-from .table import Table
-from .validator import GRAVE, MATTERS, Check, Report, ScoreDrop, Validator
+from .table import Table, first_rows
+from .validator import GRAVE, MATTERS, Report, ScoreDrop, Validator, check
 from ..evaluation.splitters import groups_of
-from ..evaluation.tasks import Binary, Multiclass
+from ..evaluation.tasks import Numeric
 from ..tables.roles import FEW_LEVELS, Column, row_codes
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #eb68d2b5
@@ -136,8 +136,7 @@ def _mere_neighbours(
 ) -> bool:
     """Whether equal rows share their target about as often as their nearest non-twins do."""
     order, finest = rng.permutation(len(y)), _finest(columns)
-    first, last = np.empty((2, groups.max() + 1), np.intp)
-    first[groups[order[::-1]]], last[groups[order]] = order[::-1], order
+    first, last = (rows[first_rows(groups[rows])] for rows in (order, order[::-1]))
     rows = _patch(finest, first, rng)
     twins, points = last[groups[rows]], _points(finest, rows)
     paired = np.flatnonzero(twins != rows)
@@ -165,7 +164,7 @@ class Copies:
     @classmethod
     def of(cls, groups: Integers, y: Any, by_chance: float = 0.0) -> "Copies":
         """The shares for these sets of twins."""
-        differs = y != y[np.unique(groups, return_index=True)[1]][groups]
+        differs = y != y[first_rows(groups)][groups]
         repeated, opposed = np.bincount(groups) > 1, np.bincount(groups, differs) > 0
         return cls(groups, float(repeated[groups].mean()), by_chance, float(opposed[groups].mean()))
 
@@ -195,8 +194,8 @@ APART = 2  # times as far as its twin: a copy's nearest non-twin
 
 def _lead(sets: Integers, points: Floats, around: Integers, y: Any, tries: int) -> int:
     """By how many trials these sets win the sign test, or 0 if they are not like copies."""
-    _, first, sizes = np.unique(sets, return_index=True, return_counts=True)
-    last = len(sets) - 1 - np.unique(sets[::-1], return_index=True)[1]
+    first, sizes = first_rows(sets), np.bincount(sets)
+    last = len(sets) - 1 - first_rows(sets[::-1])
     classes = pd.factorize(y)[0]
     whole_class = (y.dtype.kind != "f") & (2 * sizes > np.bincount(classes)[classes[first]])
     if 0.5 ** (tried := (sizes > 1) & ~whole_class).sum() * tries >= FALSE_ALARMS:
@@ -353,6 +352,7 @@ def _finding(copies: Copies, exact: bool, drop: ScoreDrop) -> Finding:
     return Finding("duplicates", severity, (), message, evidence, cure)
 
 
+@check("duplicates")
 def check_copies(table: Table, plan: Plan, validator: Validator) -> Iterator[Report]:
     """Rows that are repeated, exactly or nearly."""
     for copies, exact in _candidates(table, plan, validator):
@@ -366,9 +366,6 @@ def check_copies(table: Table, plan: Plan, validator: Validator) -> Iterator[Rep
             # Once a strong column is dropped, honest neighbours are all that is left to go by.
             yield found if exact or not plan.dropped else replace(found, severity="warning")
             return
-
-
-COPIES = Check("duplicates", check_copies)
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #2714de85
 MOST_DIGITS = 7  # single precision holds no more
@@ -475,8 +472,11 @@ def find_interpolated(columns: list[Column], y: Any, rng: np.random.Generator) -
     return np.asarray(on_lines | np.any(fine, axis=0)) if len(fine) > 1 else on_lines
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #eaf6ea96
+@check("duplicates")
 def check_interpolated(table: Table, plan: Plan, validator: Validator) -> Iterator[Report]:
     """Rows that were made from other rows, to balance the classes."""
+    if isinstance(table.task, Numeric):
+        return
     made_up = find_interpolated(plan.columns(table), table.y, validator.rng)
     if made_up.mean() < FEWEST_COPIES:
         return
@@ -491,9 +491,6 @@ def check_interpolated(table: Table, plan: Plan, validator: Validator) -> Iterat
     severity: Severity = "error" if drop.reaches(GRAVE) else "warning"
     evidence = {"interpolated": made_up.mean(), "with": drop.high, "without": drop.low}
     yield Finding("duplicates", severity, (), message, evidence, cure, advice)
-
-
-INTERPOLATED = Check("duplicates", check_interpolated, (Binary.name, Multiclass.name))
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #f52a28ba
 MIRROR_ALARMS = FALSE_ALARMS / MOST_COLUMNS**2 * 2  # for each pair of columns
@@ -561,6 +558,7 @@ def find_mirror(table: Table) -> Mirror | None:
     return max(filter(None, found), key=lambda mirror: mirror.n_pairs, default=None)
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #dd0813a6
+@check("mirrored_pairs")
 def check_mirrors(table: Table, plan: Plan, validator: Validator) -> Iterator[Report]:
     """Pairs that appear once from each side."""
     if (mirror := find_mirror(table)) is None:
@@ -577,6 +575,3 @@ def check_mirrors(table: Table, plan: Plan, validator: Validator) -> Iterator[Re
         {"mirrored": mirror.share, "shuffled": drop.high, "grouped": drop.low},
         KeepTogether(pairs, "mirrored pairs", twins=True, ids=names),
     )
-
-
-MIRRORS = Check("mirrored_pairs", check_mirrors)

@@ -43,7 +43,7 @@ from matchlab.auditing.shift import (
     percent,
     quoted,
 )
-from .table import Table
+from .table import Table, first_rows
 from .validator import Check, NotChecked, Report, Validator
 from ..evaluation.splitters import N_FOLDS, groups_of, join_groups
 from matchlab.tables.roles import (
@@ -81,7 +81,7 @@ def _judge_rows(columns: list[Column], stack: Stack, y: Any) -> tuple[Any, Integ
     matters = above(TIMES_CHANCE * chance + NATURAL_COPIES)
     matters |= put and own.after - own.before >= FEWEST_COPIES
     ruinous = (own.after - chance) / (1 - chance) >= RUINOUS
-    twins = np.where(shared, np.unique(codes, return_index=True)[1][codes[stack.in_test]], -1)
+    twins = np.where(shared, first_rows(codes)[codes[stack.in_test]], -1)
     return "note" if not matters else "error" if ruinous else "warning", twins, chance
 
 # %% ../../nbs/api/auditing/overlap.ipynb #12040e08
@@ -315,13 +315,17 @@ def loosened(stack: Stack, table: Table, plan: Plan) -> Plan:
 def _imitate(split: Split, stack: Stack, plan: Plan, validator: Validator) -> Iterator[Report]:
     cures: dict[str, KeepTogether | Forward] = {}
     table, by, time = validator.table, split.groups, split.time
-    if by and not table.no_groups and not _is_kept_whole(by, stack, plan):
+    if by and "groups" not in table.denied and not _is_kept_whole(by, stack, plan):
         dated, groups = by.kind == "date", groups_of(stack.sides(by)[0])
         what = f"each date of {by.name!r}" if dated else f"each {by.name!r}"
         cures[f"keeps {what} together"] = KeepTogether(
             groups, what, ids=() if dated else by.sources
         )
-    if time and not (table.time or table.no_time) and time.name != (plan.time and plan.time.name):
+    if (
+        time
+        and not (table.time or "time" in table.denied)
+        and time.name != (plan.time and plan.time.name)
+    ):
         cures[f"runs forward along {time.name!r}"] = Forward(stack.sides(time)[0])
     for how, cure in cures.items():
         cured = plan.apply(cure)

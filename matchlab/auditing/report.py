@@ -22,8 +22,14 @@ from markdown_it import MarkdownIt
 
 from .._core.files import require_new_page, write_new
 from .._core.inputs import Flags, Integers
-from .findings import LESSONS, count_findings, named, worked_lessons
-from .interfaces import Interface, Settings
+from matchlab.auditing.findings import (
+    LESSONS,
+    SEVERITIES,
+    Interface,
+    Settings,
+    named,
+    worked_lessons,
+)
 from .plan import SoundSplit
 from ..evaluation.intervals import Interval
 from ..evaluation.tasks import Binary, Multiclass, Numeric
@@ -243,12 +249,6 @@ def _findings(audit: Any, advised: list[Paragraph]) -> Iterator[Paragraph]:
         yield Paragraph(lead, text, tone=found.severity, lesson=found.lesson)
 
 # %% ../../nbs/api/auditing/report.ipynb #1362c579
-def _some(names: list[Hashable]) -> str:
-    if len(names) <= MOST_NAMED:
-        return named(names)
-    return f"{', '.join(map(repr, names[:MOST_NAMED]))} and {len(names) - MOST_NAMED:,} more"
-
-
 def _table(audit: Any) -> Iterator[Paragraph]:
     yield Paragraph("", subject(audit))
     schema = audit.schema.to_frame()
@@ -259,13 +259,13 @@ def _table(audit: Any) -> Iterator[Paragraph]:
     ]:
         for value in filter(None, schema[part].unique()):
             names = schema.index[schema[part] == value].tolist()
-            yield Paragraph(lead.format(value), f"{_some(names)}.")
+            yield Paragraph(lead.format(value), f"{named(names, MOST_NAMED)}.")
     for lead, names in [
         ("Ignored, as you asked:", audit.ignored),
         ("Known, as you said:", audit.known),
     ]:
         if names:
-            yield Paragraph(lead, f"{_some(names)}.")
+            yield Paragraph(lead, f"{named(names, MOST_NAMED)}.")
     yield Paragraph(
         "", f"If a kind or a role is wrong, declare it with `{audit.interface.option('schema')}`."
     )
@@ -455,7 +455,9 @@ class Audit:
     @property
     def summary(self) -> str:
         """How many findings there are of each severity."""
-        return count_findings(self.findings)
+        counts = {name: list(self.findings.severity).count(name) for name in SEVERITIES}
+        parts = [f"{n} {name}{'s' * (n > 1)}" for name, n in counts.items() if n]
+        return ", ".join(parts) or "nothing found"
 
     def for_settings(self) -> "Audit":
         """The same audit, with its advice written for the settings of `your_own_data`."""

@@ -5,17 +5,16 @@
 # %% auto #0
 __all__ = ['LARGE', 'EXAMPLES', 'LETTERS', 'FAR_BEYOND_DRIFT', 'POWERS_OF_TEN', 'MEASURES', 'QUANTILES', 'MISFIT_BY_LUCK',
            'DRIFT', 'ADVICE', 'N_BINS', 'NEARLY_ALWAYS', 'MAX_DESCRIBED', 'match_header', 'read_test', 'Stack',
-           'checked_test', 'stack_test', 'spelling_key', 'loosely', 'cohens_h', 'Difference', 'percent',
-           'design_effect', 'compare', 'novelty', 'show_level', 'some_of', 'quoted', 'commonest', 'Conversion',
-           'find_conversions', 'later_share', 'lacking', 'find_shifts']
+           'stack_test', 'spelling_key', 'loosely', 'cohens_h', 'Difference', 'percent', 'design_effect', 'compare',
+           'novelty', 'show_level', 'quoted', 'commonest', 'Conversion', 'find_conversions', 'later_share', 'lacking',
+           'find_shifts']
 
 # %% ../../nbs/api/auditing/shift.ipynb #a7dec1f1
 import re
 import unicodedata
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +23,11 @@ import pandas as pd
 from scipy.stats import chi2, chi2_contingency, fisher_exact
 
 from .._core.columns import name_key
-from .._core.inputs import Flags, Floats, Integers, as_pandas
+from .._core.inputs import Flags, Floats, Integers
 from .duplicates import FALSE_ALARMS
-from .findings import Drop, Finding
-from .table import Table
+from .findings import Drop, Finding, listed, named
+from .table import Table, checked_frame, first_rows
 from ..evaluation.tasks import Classes
-from ..io.layout import check_size
 from ..io.reading import read_table
 from ..tables.inference import ColumnFormat, TypedTable, UnclearCellError, typed_column
 from ..tables.numeric import as_floats, is_quantitative
@@ -188,18 +186,6 @@ def _as_labels(column: Column, table: Table, stack: Stack) -> Column | None:
         words = words.replace({"0": "False", "1": "True"})
     return replace(column, kind="word", levels=pd.Index(words))
 
-# %% ../../nbs/api/auditing/shift.ipynb #b591161c
-def checked_test(test: Any) -> pd.DataFrame:
-    """A test table that can be compared with another."""
-    if not isinstance(test := as_pandas(test), pd.DataFrame):
-        raise ValueError("`test` must be a DataFrame. Read a file with `read_table` first.")
-    if test.empty:
-        raise ValueError("The test table is empty. Give it some rows, or leave `test` out.")
-    check_size(rows=len(test), columns=test.shape[1])
-    if len(repeated := test.columns[test.columns.duplicated()]):
-        raise ValueError(f"Two test columns are called {repeated[0]!r}. Rename one of them.")
-    return test
-
 # %% ../../nbs/api/auditing/shift.ipynb #35bef739
 def _holds_figures(values: pd.Series) -> bool:
     with suppress(UnclearCellError):
@@ -209,7 +195,9 @@ def _holds_figures(values: pd.Series) -> bool:
 
 def stack_test(table: Table, test: Any) -> Stack:
     """A test table beneath the audited one."""
-    train, test = table.data[table.labelled], checked_test(test)
+    train, test = table.data[table.labelled], checked_frame(test, "test", "test columns")
+    if test.empty:
+        raise ValueError("The test table is empty. Give it some rows, or leave `test` out.")
     header = match_header(train.columns, test.columns)
     if not set(header) - {table.target}:
         raise ValueError(
@@ -227,8 +215,11 @@ def stack_test(table: Table, test: Any) -> Stack:
     test.columns = train.columns[train.columns.isin(list(header))]
     for name in header:
         ours = typed.table.get(name, train[name])
+        cells = test[[name]]
+        if name == table.target and table.markers:  # they stand for no target here too
+            cells = cells.mask(cells[name].astype(str).str.strip().isin(table.markers), axis=0)
         try:
-            values = table.schema.convert(test[[name]])[name]
+            values = table.schema.convert(cells)[name]
             if name in figures:
                 column = _stacked_figures(ours, values, typed.formats.get(name), stack)
             else:
@@ -263,7 +254,7 @@ def loosely(column: Column) -> Column:
         merged = pd.factorize(column.levels.map(spelling_key))[0]
     if merged.max(initial=-1) + 1 >= len(column.levels):
         return column
-    first = np.unique(merged, return_index=True)[1]
+    first = first_rows(merged)
     codes = np.append(merged, len(first))[column.codes]
     return replace(column, levels=column.levels[first], codes=codes)
 
@@ -350,21 +341,15 @@ def show_level(column: Column, code: Any) -> str:
     return repr(value[:LETTERS] + "…") if long else column.spelt(code)
 
 
-def some_of(texts: Iterable[str], total: int) -> str:
-    """The first few of `total` texts, as a list in words."""
-    first = [*islice(texts, EXAMPLES), *[f"{total - EXAMPLES:,} more"] * (total > EXAMPLES)]
-    return " and ".join(filter(None, [", ".join(first[:-1]), first[-1]]))
-
-
 def quoted(names: Collection[Hashable]) -> str:
     """The first few of some names."""
-    return some_of(map(repr, names), len(names))
+    return named(names, EXAMPLES)
 
 
 def commonest(column: Column, rows: Any) -> str:
     """The levels with most `rows`, as a list in words."""
     order = np.argsort(-rows, kind="stable")[: np.count_nonzero(rows)]
-    return some_of((show_level(column, code) for code in order), len(order))
+    return listed((show_level(column, code) for code in order), len(order), EXAMPLES)
 
 # %% ../../nbs/api/auditing/shift.ipynb #7d1f8cd6
 FAR_BEYOND_DRIFT = 5  # a factor this large is named even if it is no known measure
@@ -516,7 +501,8 @@ def _respelt(column: Column, stack: Stack, tries: int) -> Finding | None:
     pairs = (
         f"{show_level(column, code)} for {show_level(column, old[keys[code]])}" for code in new
     )
-    message = f"is spelt differently on {percent(share)} of test rows: {some_of(pairs, len(new))}."
+    examples = listed(pairs, len(new), EXAMPLES)
+    message = f"is spelt differently on {percent(share)} of test rows: {examples}."
     return _finding(column, "respelt", message, found)
 
 

@@ -6,8 +6,9 @@
 __all__ = ['MATTERS', 'GRAVE', 'CLEAR_GAPS', 'MAX_SCORE', 'RANK_SCALE', 'VALUE_SCALE', 'FLAG_SCALE', 'TEXT_SCALE', 'N_WORDS',
            'DENSE', 'N_TREES', 'COLUMNS_A_TREE', 'TREES', 'WIDE', 'WIDE_BINS', 'FEWEST_IN_LEAF', 'TRIAL_ROWS',
            'ENOUGH_RARE_ROWS', 'SMALL_GROUP', 'MAX_ROWS', 'MAX_CELLS', 'MIN_SAMPLE', 'MANY_GROUPS', 'Report',
-           'ScoreDrop', 'normal_scores', 'Inputs', 'encode', 'quick_fit', 'task_of_model', 'own_fit', 'OwnModel',
-           'adapt', 'sample_rows', 'NoFoldsError', 'Validator', 'NotChecked', 'Check', 'Examination', 'examine']
+           'ScoreDrop', 'normal_scores', 'encode', 'stack_inputs', 'quick_fit', 'task_of_model', 'own_fit', 'OwnModel',
+           'adapt', 'sample_rows', 'NoFoldsError', 'Validator', 'NotChecked', 'Check', 'check', 'Examination',
+           'examine']
 
 # %% ../../nbs/api/auditing/validator.ipynb #ec33bcc9
 import warnings
@@ -29,9 +30,10 @@ from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
 from .._core.inputs import Flags, Floats, Integers
+from .._core.libraries import progress_bar
 from .findings import Cure, Finding
 from .plan import Plan
-from .table import TASKS, Table
+from .table import Table
 from matchlab.evaluation.intervals.cross_validation import (
     Score,
     influence_error,
@@ -91,7 +93,7 @@ def normal_scores(column: Column) -> Floats:
     """Each row's rank, spread as a bell curve. An empty cell stays missing."""
     counts = column.count()[:-1]
     middle = (counts.cumsum() - counts / 2) / max(counts.sum(), 1)
-    return np.append(ndtri(middle).clip(-MAX_SCORE, MAX_SCORE), np.nan)[column.codes]
+    return np.asarray(ndtri(np.append(middle, np.nan)[column.codes]).clip(-MAX_SCORE, MAX_SCORE))
 
 # %% ../../nbs/api/auditing/validator.ipynb #a8f677bc
 def _standard_scores(column: Column) -> Floats:
@@ -132,33 +134,22 @@ def _linear_part(column: Column, task: Task) -> Any:
     return part
 
 # %% ../../nbs/api/auditing/validator.ipynb #999a0de7
-@dataclass(frozen=True, eq=False)
-class Inputs:
-    """Some columns, coded for the trees and for the line, and which column each of the latter codes."""
-
-    for_trees: Any
-    for_line: Any
-    owners: Integers
-
-    def only(self, wanted: Flags) -> "Inputs":
-        """The inputs of some of the columns."""
-        kept = np.append(wanted, True)[self.owners]
-        owners = np.append(np.cumsum(wanted) - 1, wanted.sum())[self.owners[kept]]
-        return Inputs(self.for_trees[:, wanted], self.for_line[:, kept], owners)
-
-# %% ../../nbs/api/auditing/validator.ipynb #cc39d174
 DENSE = 4  # cells for each one that is filled: with no more, a plain array is quicker
 
 
-def encode(columns: list[Column], task: Task) -> Inputs:
-    """The inputs of both models."""
-    for_trees = np.column_stack([normal_scores(column).astype(np.float32) for column in columns])
-    parts = [_linear_part(column, task) for column in columns]
-    parts.append(sparse.csr_array((len(for_trees), 1)))  # there may be nothing else
+def encode(column: Column, task: Task) -> tuple[Floats, Any]:
+    """A column as the trees take it, and as the line does."""
+    return normal_scores(column).astype(np.float32), _linear_part(column, task)
+
+
+def stack_inputs(coded: list[tuple[Floats, Any]]) -> tuple[Floats, Any, Integers]:
+    """The inputs of the trees and of the line, and which column each of the latter codes."""
+    scores, parts = zip(*coded, strict=True)
+    parts += (sparse.csr_array((len(scores[0]), 1)),)  # there may be nothing else
     owners = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
     for_line = sparse.hstack(parts, format="csr")
-    dense = for_line.shape[1] <= DENSE * for_line.nnz / len(for_trees)
-    return Inputs(for_trees, for_line.toarray() if dense else for_line, owners)
+    dense = np.prod(for_line.shape) <= DENSE * for_line.nnz
+    return np.column_stack(scores), for_line.toarray() if dense else for_line, owners
 
 # %% ../../nbs/api/auditing/validator.ipynb #994ef573
 N_TREES, COLUMNS_A_TREE = 40, 40  # budgets of time
@@ -202,23 +193,23 @@ def _line(X: Any, y: Any, test_X: Any, task: Task) -> tuple[Floats, Floats]:
 
 # %% ../../nbs/api/auditing/validator.ipynb #a203022b
 def quick_fit(
-    inputs: Inputs, task: Task, y: Any, train: Integers, test: Integers
+    inputs: Any, task: Task, y: Any, train: Integers, test: Integers
 ) -> tuple[Floats, Floats]:
     """Fit on the `train` rows. Return the predictions for `test`, and each column's share in them."""
-    known = y[train]
+    (for_trees, for_line, owners), known = inputs, y[train]
     if isinstance(task, Multiclass):
         classes, known = np.unique(known.clip(max=task.n_scored), return_inverse=True)
     elif isinstance(task, Numeric):
         known = (known - known.mean()) / known.std()
-    by_trees, gains = _trees(inputs.for_trees[train], known, inputs.for_trees[test], task)
-    by_line, weights = _line(inputs.for_line[train], known, inputs.for_line[test], task)
+    by_trees, gains = _trees(for_trees[train], known, for_trees[test], task)
+    by_line, weights = _line(for_line[train], known, for_line[test], task)
     predicted = ((by_trees + by_line) / 2).reshape(len(test), -1)
     if isinstance(task, Multiclass):
         chances = pd.DataFrame(log_softmax(predicted, axis=1), columns=classes)
         predicted = chances.reindex(columns=range(task.n_scored), fill_value=0).to_numpy()
     elif isinstance(task, Numeric):
         predicted = predicted * y[train].std() + y[train].mean()
-    leanings = gains, np.bincount(inputs.owners, weights)[:-1]
+    leanings = gains, np.bincount(owners, weights)[:-1]
     return predicted, np.mean([leaning / (leaning.sum() or 1) for leaning in leanings], axis=0)
 
 # %% ../../nbs/api/auditing/validator.ipynb #a5dc8a3d
@@ -391,21 +382,14 @@ class Validator:
         return folds
 
     def fit(self, plan: Plan, rows: Integers, folds: Folds) -> list[tuple[Floats, Any]]:
-        """Each fold's predictions and, from the quick model, each column's share in them."""
-        fits = zip(folds, self._fit(plan, rows, folds), strict=True)
-        return [(predicted[: len(test)], shares) for (_, test), (predicted, shares) in fits]
+        """Each fold's predictions and, from the quick model, each column's share in them.
 
-    def _fit(self, plan: Plan, rows: Integers, folds: Folds) -> list[tuple[Floats, Any]]:
-        """The same, but the `training_fold` goes on to predict its own training rows."""
-        setting = tuple(c.name for c in plan.columns(self.table)), hash(rows.tobytes())
-        keys = [(*setting, *(hash(side.tobytes()) for side in fold)) for fold in folds]
-        asked, (train, test) = (
-            dict(zip(keys, folds, strict=True)),
-            folds[at := training_fold(folds)],
-        )
-        asked[keys[at]] = train, np.r_[test, train]
-        done = {key: len(self._done[key][0]) for key in keys if key in self._done}
-        if new := {key: fold for key, fold in asked.items() if done.get(key, 0) < len(fold[1])}:
+        The `training_fold` goes on to predict its own training rows.
+        """
+        at, names = training_fold(folds), tuple(c.name for c in plan.columns(self.table))
+        asked = [(a, np.r_[b, a] if k == at else b) for k, (a, b) in enumerate(folds)]
+        keys = [(names, *(hash(part.tobytes()) for part in (rows, *fold))) for fold in asked]
+        if new := {key: f for key, f in zip(keys, asked, strict=True) if key not in self._done}:
             fit = self._fitter(plan, rows)
             with _THREADS.limit(limits=1, user_api="blas"):  # idle threads would hinder the trees
                 fits = Parallel(n_jobs=self.n_jobs)(delayed(fit)(*fold) for fold in new.values())
@@ -419,9 +403,9 @@ class Validator:
             return lambda train, test: (np.tile(truth[train].mean(axis=0), (len(test), 1)), [])
         if self.own is None:
             if not np.array_equal(rows, self._coded[0]):
-                self._coded = rows, encode([c.take(rows) for c in self.table.columns], task)
-            wanted = np.array([c.name not in plan.unused for c in self.table.columns])
-            return partial(quick_fit, self._coded[1].only(wanted), task, y)
+                self._coded = rows, {c: encode(c.take(rows), task) for c in self.table.columns}
+            inputs = stack_inputs([self._coded[1][c] for c in plan.columns(self.table)])
+            return partial(quick_fit, inputs, task, y)
         X = self.own.inputs(rows, plan.unused + self.table.ignored, self.seed)
         return partial(own_fit, self.own.model, X, task, y)
 
@@ -429,26 +413,18 @@ class Validator:
         """The score under `plan`, by default on its own sample and folds."""
         rows = self.rows(plan) if rows is None else rows
         folds = folds or self.folds(plan, rows)
-        task, y = self.table.task, self.table.y
-        fits = zip(folds, self.fit(plan, rows, folds), strict=True)
-        scored = [task.score_fold(y[rows[test]], predicted) for (_, test), (predicted, _) in fits]
-        folds, training = [(rows[a], rows[b]) for a, b in folds], self._training(plan, rows, folds)
+        task, y, at = self.table.task, self.table.y, training_fold(folds)
+        predicted = [predicted for predicted, _ in self.fit(plan, rows, folds)]
+        folds = [(rows[train], rows[test]) for train, test in folds]
+        predicted[at], on_training = np.split(predicted[at], [len(folds[at][1])])
+        scored = [task.score_fold(y[b], p) for (_, b), p in zip(folds, predicted, strict=True)]
+        training = task.score_fold(y[folds[at][0]], on_training).value
         return pool_task_scores(task, y, folds, scored, training)
-
-    def _training(self, plan: Plan, rows: Integers, folds: Folds) -> float:
-        train, test = folds[at := training_fold(folds)]
-        predicted = self._fit(plan, rows, folds)[at][0][len(test) :]
-        return self.table.task.score_fold(self.table.y[rows[train]], predicted).value
 
     def score_drop(self, loose: Plan, strict: Plan) -> ScoreDrop:
         """How far the score falls from one plan to a stricter one, on the same rows."""
         rows = self.rows(strict)
         return ScoreDrop.between(self.score(loose, rows), self.score(strict, rows), strict.groups)
-
-    def training_score(self, plan: Plan) -> float:
-        """The score of one fold's model on its own training rows."""
-        rows = self.rows(plan)
-        return self._training(plan, rows, self.folds(plan, rows))
 
 # %% ../../nbs/api/auditing/validator.ipynb #3e1aaf21
 @dataclass(frozen=True)
@@ -463,11 +439,15 @@ Report = Finding | Cure | NotChecked | str
 # %% ../../nbs/api/auditing/validator.ipynb #3be4f429
 @dataclass(frozen=True)
 class Check:
-    """A check, and the tasks that it applies to. Several may share a name."""
+    """A check. Several may share a name."""
 
     name: str
     run: Callable[[Table, Plan, Validator], Iterable[Report]]
-    tasks: tuple[str, ...] = TASKS
+
+
+def check(name: str) -> Callable[..., Check]:
+    """A decorator that makes a function a check."""
+    return partial(Check, name)
 
 # %% ../../nbs/api/auditing/validator.ipynb #b270fab6
 @dataclass(frozen=True, eq=False)
@@ -491,16 +471,15 @@ class Examination:
 
 # %% ../../nbs/api/auditing/validator.ipynb #fba3db93
 def examine(validator: Validator, *checks: Check) -> Examination:
-    """Run the checks that apply, in order."""
+    """Run the checks in order."""
     table = validator.table
     plan, findings, remarks, not_checked = Plan.declared(table), [], [], {}
-    applying = [check for check in checks if table.task.name in check.tasks]
-    for check in applying:
-        for report in check.run(table, plan, validator):
+    for one in progress_bar(checks, "Auditing", unit="check"):
+        for report in one.run(table, plan, validator):
             if isinstance(report, str):
                 remarks.append(report)
             elif isinstance(report, NotChecked):
-                not_checked[check.name] = report.reason
+                not_checked[one.name] = report.reason
             elif isinstance(report, Finding):
                 findings.append(report)
                 plan = plan.apply(report.cure) if report.cure else plan
@@ -509,5 +488,5 @@ def examine(validator: Validator, *checks: Check) -> Examination:
     for found in findings:
         not_checked.pop(found.check, None)
     failed = {found.check for found in findings if found.severity != "note"} | set(not_checked)
-    passed = list(dict.fromkeys(check.name for check in applying if check.name not in failed))
+    passed = list(dict.fromkeys(one.name for one in checks if one.name not in failed))
     return Examination(validator, plan, findings, remarks, passed, not_checked)

@@ -25,7 +25,7 @@ from tqdm import tqdm
 
 from .._core.files import data_folder, require_new_page
 from .._core.libraries import explained, require
-from ..auditing.interfaces import CommandLine, program, shell_join
+from ..auditing.findings import CommandLine, program, shell_join
 
 if TYPE_CHECKING:
     from matchlab.data.sources import Source
