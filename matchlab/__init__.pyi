@@ -18,13 +18,11 @@ from .data.loading import simulate as simulate
 from .data.sources import DataUnavailableError as DataUnavailableError
 from .evaluation.auc import auc_interval as auc_interval
 from .evaluation.auc import auc_power as auc_power
+from .evaluation.auc import average_precision_interval as average_precision_interval
 from .evaluation.auc import compare_auc as compare_auc
-from .evaluation.calibration import calibration_table as calibration_table
-from .evaluation.calibration import probability_losses as probability_losses
-from .evaluation.classification import (
-    average_precision_interval as average_precision_interval,
-)
+from .evaluation.classification import calibration_table as calibration_table
 from .evaluation.classification import class_intervals as class_intervals
+from .evaluation.classification import probability_losses as probability_losses
 from .evaluation.classification import skill_intervals as skill_intervals
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.comparison import compare_models as compare_models
@@ -57,16 +55,16 @@ from .models.svm import ApproximateSVC as ApproximateSVC
 from .models.text import TextCleaner as TextCleaner
 from .plots.classifiers import plot_calibration as plot_calibration
 from .plots.classifiers import plot_confusion as plot_confusion
+from .plots.classifiers import plot_gain as plot_gain
 from .plots.classifiers import plot_intervals as plot_intervals
+from .plots.classifiers import plot_lift as plot_lift
+from .plots.classifiers import plot_profit as plot_profit
 from .plots.classifiers import plot_roc as plot_roc
 from .plots.classifiers import plot_thresholds as plot_thresholds
 from .plots.exploration import plot_column as plot_column
 from .plots.exploration import plot_effect as plot_effect
 from .plots.exploration import plot_impurity as plot_impurity
 from .plots.exploration import plot_missing as plot_missing
-from .plots.gains import plot_gain as plot_gain
-from .plots.gains import plot_lift as plot_lift
-from .plots.gains import plot_profit as plot_profit
 from .plots.networks import plot_network as plot_network
 from .plots.theme import use_theme as use_theme
 from .plots.validation import plot_permutations as plot_permutations

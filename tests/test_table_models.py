@@ -88,6 +88,7 @@ def test_free_text_is_read_in_any_script(rng, words):
         (ml.TableRegressor(), ["low", "high"] * 30, "numbers"),
         (ml.TableRegressor(), [*range(59), -999], "gap is coded"),
         (ml.TableRegressor(scoring="roc_auc"), range(60), "scores classes"),
+        (ml.TableRegressor(scoring="rmse"), range(60), "mean 'neg_root_mean_squared_error'"),
         (ml.TableClassifier(), ["a"] * 60, "one class"),
         (ml.TableClassifier(), ["a", None, "b"] * 20, "missing"),
     ],

@@ -22,7 +22,7 @@ from ..auditing.report import Audit, paragraph_text, question_steps
 from . import narrative
 from ..evaluation.comparison import Comparison, compare_models
 from ..evaluation.intervals import Interval, interval_table
-from ..evaluation.scorers import many_class_scorer, scorer_for
+from ..evaluation.scorers import choose_metric
 from ..evaluation.splitters import Fitted, enough_folds, inner_folds
 from ..evaluation.tasks import task_of
 from ..evaluation.thresholds import choose_threshold
@@ -123,12 +123,13 @@ class Project:
         task = self._result.task
         self._metric, self._named = narrative.find_metric(name, task), name is not None
         self.positive, self.score_name = None, self._metric.label
-        self.scoring = self.scorer = self._metric.scoring
+        self.scoring = self._metric.scoring
+        self.scorer: Any = self.scoring
         if task == "binary":
             self.positive = self.y[outcomes].tolist()[0]
-            self.scorer = scorer_for(self.scoring, sorted(self.y.unique()), self.positive)
+            self.scorer = choose_metric(self.scoring, task, self.y, self.positive)
         elif task == "multiclass":  # a fold may lack a rare class
-            self.scorer = many_class_scorer(self.scoring, self.y)
+            self.scorer = choose_metric(self.scoring, task, self.y)
         elif self.score_name == "RMSLE" and self.y.min() < 0:
             raise ValueError('The target has negative values, which have no RMSLE. Use "rmse".')
 

@@ -16,12 +16,11 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 from scipy.sparse import issparse
-from scipy.stats import rankdata
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import check_scoring, make_scorer, pairwise_kernels
+from sklearn.metrics import pairwise_kernels
 from sklearn.model_selection import check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
@@ -29,9 +28,8 @@ from sklearn.svm import SVC
 from sklearn.utils import _safe_indexing, check_array, get_tags
 
 from .._core.columns import find_column
-from .._core.inputs import Integers, as_vector, line_up, positive_class, two_classes
+from .._core.inputs import Integers, as_vector, line_up
 from .._core.libraries import progress_bar
-from .influence import Metric, blocks_of
 from .intervals import MIN_GROUPS, Interval, group_codes, interval_table
 from matchlab.evaluation.intervals.cross_validation import (
     Score,
@@ -42,14 +40,12 @@ from matchlab.evaluation.intervals.cross_validation import (
 )
 from .permutations import permutation_p_values, shuffled_labels, traded_labels
 from matchlab.evaluation.scorers import (
+    Metric,
     baseline_for,
-    by_name,
-    choose_scoring,
+    blocks_of,
+    choose_metric,
     choose_task,
-    many_class_scorer,
-    score_name,
     score_range,
-    scorer_for,
 )
 from matchlab.evaluation.splitters import (
     N_FOLDS,
@@ -59,7 +55,7 @@ from matchlab.evaluation.splitters import (
     repeated_folds,
     scorable,
 )
-from .tasks import MIN_CLASS_ROWS, FoldScore, Multiclass, task_of
+from .tasks import MIN_CLASS_ROWS, FoldScore, Multiclass
 
 # %% ../../nbs/api/evaluation/comparison.ipynb #c4917fc1
 _NEEDED = {"binary": "both classes", "multiclass": "two classes", "regression": "two values of `y`"}
@@ -128,32 +124,19 @@ def _with_kernel(svc: SVC, seen: Any, unseen: Any) -> tuple[SVC, Any, Any]:
     return clone(svc).set_params(kernel="precomputed"), seen, unseen
 
 # %% ../../nbs/api/evaluation/comparison.ipynb #cf003e9b
-def _rank_auc(y: Any, scores: Any) -> float:
-    ranks = rankdata(scores)[y == np.unique(y)[-1]]
-    pairs = len(ranks) * (len(y) - len(ranks))
-    return float((ranks.sum() - len(ranks) * (len(ranks) + 1) / 2) / pairs) if pairs else np.nan
-
-
-_UNCHECKED = {
-    "accuracy": lambda model, X, y: float(np.mean(np.ravel(model.predict(X)) == y)),
-    "roc_auc": make_scorer(_rank_auc, response_method=("decision_function", "predict_proba")),
-}
-
-# %% ../../nbs/api/evaluation/comparison.ipynb #0f78f7b7
 def _score_shuffles(
-    model: Any, seen: Any, unseen: Any, shuffles: list[Any], fold: Any, scoring: Any
+    model: Any, seen: Any, unseen: Any, shuffles: list[Any], fold: Any, metric: Metric
 ) -> list[float]:
-    if shuffles and score_name(scoring):
+    if shuffles and metric.name:
         model = model[0] if type(model) is Pipeline and len(model) == 1 else model
         has_kernel = type(model) is SVC and model.kernel in {"linear", "poly", "rbf", "sigmoid"}
         if has_kernel and max(map(len, fold)) <= _KERNEL_ROWS:
             model, seen, unseen = _with_kernel(model, seen, unseen)
-    scoring = _UNCHECKED.get(scoring, scoring) if isinstance(scoring, str) else scoring
-    scorer, (train, test) = check_scoring(model, scoring), fold
+    train, test = fold
     with config_context(skip_parameter_validation=True):
-        return [scorer(clone(model).fit(seen, y[train]), unseen, y[test]) for y in shuffles]
+        return [metric(clone(model).fit(seen, y[train]), unseen, y[test]) for y in shuffles]
 
-# %% ../../nbs/api/evaluation/comparison.ipynb #98e9cf59
+# %% ../../nbs/api/evaluation/comparison.ipynb #0f78f7b7
 @dataclass(frozen=True, eq=False)
 class _FoldResult:
     score: FoldScore
@@ -180,8 +163,8 @@ def _score_fold(
     fitted = clone(model).fit(seen, real[train])
     return _FoldResult(
         metric.score_fold(fitted, unseen, real[test], blocks[test]),
-        _score_shuffles(model, seen, unseen, shuffles, fold, metric.scorer),
-        metric.value(fitted, seen, real[train]) if on_training else np.nan,
+        _score_shuffles(model, seen, unseen, shuffles, fold, metric),
+        metric(fitted, seen, real[train]) if on_training else np.nan,
     )
 
 # %% ../../nbs/api/evaluation/comparison.ipynb #214dfcbd
@@ -215,7 +198,6 @@ class Comparison:
         shuffles: the permutation test's scores, with those of the real labels in row 0.
         task: "binary", "multiclass" or "regression".
         metric: the score's name, or "" for a function of your own.
-        test_to_train: a fold's test rows over its training rows.
         _scores: each model's pooled score, for `lead`.
         _groups: each row's group.
         _index: each row's label.
@@ -235,7 +217,6 @@ class Comparison:
     shuffles: pd.DataFrame
     task: str
     metric: str
-    test_to_train: float
     _scores: dict[str, Score]
     _groups: Integers
     _index: pd.Index
@@ -292,28 +273,6 @@ def _with_p_values(table: pd.DataFrame, shuffles: pd.DataFrame) -> pd.DataFrame:
     scores = np.where(scored, shuffles, np.nan)
     test = np.column_stack([scores[0], *permutation_p_values(scores)])
     return table.join(pd.DataFrame(test, shuffles.columns, ["tested", "p_value", "p_adjusted"]))
-
-# %% ../../nbs/api/evaluation/comparison.ipynb #bd6fda8b
-def _target_and_scorer(y: Any, task: str, scoring: Any, pos_label: Any) -> tuple[Any, Any]:
-    if task == "binary":
-        return y, scorer_for(scoring or "accuracy", two_classes(y, "y"), pos_label)
-    if pos_label is not None:
-        raise ValueError(
-            f"`pos_label` is for two classes, and the task is {task}. Leave it out, or pass "
-            f"`y == {pos_label!r}` to score that class against the rest."
-        )
-    if task == "regression":
-        return y.astype(float), "r2" if scoring is None else scoring
-    return y, many_class_scorer(scoring or "accuracy", y)
-
-# %% ../../nbs/api/evaluation/comparison.ipynb #81175b56
-def _metric(y: Any, kind: str, scoring: Any, scorer: Any) -> Metric:
-    task, name = task_of(kind, y), score_name(scoring, kind)
-    plain = scoring is None or isinstance(scoring, str)
-    if isinstance(task, Multiclass) and not (plain and name == task.metric):
-        task = replace(task, n_scored=len(task.classes))
-    classes = pd.Index([] if kind == "regression" else np.unique(y))
-    return Metric(task, scorer, name, plain, classes)
 
 # %% ../../nbs/api/evaluation/comparison.ipynb #bfbb986d
 def compare_models(
@@ -381,34 +340,28 @@ def compare_models(
     whole, y, groups = line_up(X=X, y=y, groups=groups)
     (X, groups), y = take_groups(whole, groups), as_vector(y, "y")
     X, task = _without_dates(X, whole, cv), choose_task(models, y, task)
-    scoring = choose_scoring(by_name(scoring), task)
-    y, scorer = _target_and_scorer(y, task, scoring, pos_label)
+    y = y.astype(float) if task == "regression" else y
+    metric = choose_metric(scoring, task, y, pos_label)
     codes = None
     if groups is not None and not (isinstance(cv, DateSplit) and cv.time is None):
         codes = group_codes(groups, len(y), fewest=MIN_GROUPS if cv is None else 2)
     rng = np.random.default_rng(random_state)
     seed = int(rng.integers(2**30))
-    metric = _metric(y, task, scoring, scorer)
-    folds = (
-        repeated_folds(metric.task, metric.task.encode(y), codes, seed)
-        if cv is None
-        else _own_folds(cv, whole, y, groups, codes, task)
-    )
+    encoded = metric.task.encode(y)
+    if cv is None:
+        folds = repeated_folds(metric.task, encoded, codes, seed)
+    else:
+        folds = _own_folds(cv, whole, y, groups, codes, task)
 
     shuffle = shuffled_labels if task == "binary" else traded_labels
-    permuted = [y, *shuffle(y, folds[:N_FOLDS], codes, n_permutations, rng)]
+    shuffles = shuffle(y, folds[:N_FOLDS], codes, n_permutations, rng) if n_permutations else []
     units = np.arange(len(y)) if codes is None else codes
-    flags = task == "binary" and scoring in ("f1", "jaccard", "precision")
-    positive = positive_class(two_classes(y, "y"), pos_label) if flags else None
-    entrants, blocks = (
-        {**models, "baseline": baseline_for(task, scoring, positive)},
-        blocks_of(units),
-    )
+    entrants, blocks = {**models, "baseline": baseline_for(metric)}, blocks_of(units)
     jobs = [
         delayed(_score_fold)(
             model,
             X,
-            permuted if i < N_FOLDS and name in models else [y],
+            [y, *shuffles] if i < N_FOLDS and name in models else [y],
             fold,
             metric,
             blocks,
@@ -422,9 +375,8 @@ def compare_models(
     try:
         results = Parallel(n_jobs=n_jobs)(shown)
     except ValueError as error:
-        if not (
-            cause := re.search("could not convert string to float.*|X contains NaN", str(error))
-        ):
+        cause = re.search("could not convert string to float.*|X contains NaN", str(error))
+        if not cause:
             raise
         raise ValueError(
             f"A model cannot take the words or gaps in `X` ({cause[0]}). Give it as "
@@ -432,7 +384,7 @@ def compare_models(
         ) from error
     by_model = {name: results[i :: len(entrants)] for i, name in enumerate(entrants)}
     index = whole.index if isinstance(whole, pd.DataFrame | pd.Series) else pd.RangeIndex(len(y))
-    return _summarise(by_model, metric, metric.task.encode(y), folds, units, index)
+    return _summarise(by_model, metric, encoded, folds, units, index)
 
 # %% ../../nbs/api/evaluation/comparison.ipynb #a09f8bb0
 def _summarise(
@@ -461,7 +413,6 @@ def _summarise(
         shuffled,
         metric.task.name,
         metric.name,
-        float(np.mean([len(test) / len(train) for train, test in folds])),
         scores,
         groups,
         index,

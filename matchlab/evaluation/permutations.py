@@ -28,20 +28,25 @@ def permutation_p_values(scores: Floats) -> tuple[Floats, Floats]:
     return plain, np.maximum(plain, (best >= standard[0] - 1e-9).mean(axis=0))
 
 # %% ../../nbs/api/evaluation/permutations.ipynb #6c630a54
+def _fold_blocks(n_rows: int, folds: list[Any], *others: Integers) -> Integers:
+    """A number for the rows that the same folds test, and that agree in any `others`."""
+    tested = [np.bincount(test, minlength=n_rows) > 0 for _, test in folds]
+    return pd.Series(tested[0]).groupby([*tested, *others]).ngroup().to_numpy(np.intp)
+
+
 def shuffled_labels(
     y: Any, folds: list[Any], groups: Integers | None, n: int, rng: np.random.Generator
 ) -> list[Any]:
     """`n` shuffles of the labels, each of which suits the same folds."""
-    rows = pd.DataFrame({i: np.isin(np.arange(len(y)), test) for i, (_, test) in enumerate(folds)})
-    units = np.arange(len(y))
+    units, within = np.arange(len(y)), []
     if groups is not None and pd.Series(y).groupby(groups).nunique().max() == 1:
         units = groups
     elif groups is not None:
-        rows["group"] = groups
+        within = [groups]
     first = np.unique(units, return_index=True)[1]
-    blocks = rows.groupby(list(rows)).ngroup().to_numpy()[first]
-    places = np.argsort(np.argsort(blocks, kind="stable"))
-    return [y[first][np.lexsort([rng.random(len(first)), blocks])][places][units] for _ in range(n)]
+    blocks = _fold_blocks(len(y), folds, *within)[first]
+    labels, places = y[first], np.argsort(np.argsort(blocks, kind="stable"))[units]
+    return [labels[np.argsort(blocks + rng.random(len(first)))[places]] for _ in range(n)]
 
 # %% ../../nbs/api/evaluation/permutations.ipynb #aeaeaf69
 def traded_labels(
@@ -50,12 +55,8 @@ def traded_labels(
     """As `shuffled_labels`, and groups of one size also trade their labels."""
     if groups is None or pd.Series(y).groupby(groups).nunique().max() == 1:
         return shuffled_labels(y, folds, groups, n, rng)
-    rows = pd.DataFrame({i: np.isin(np.arange(len(y)), test) for i, (_, test) in enumerate(folds)})
-    blocks = rows.groupby(list(rows)).ngroup().to_numpy()
-    units = np.unique(blocks * len(y) + groups, return_inverse=True)[1]
-    sizes = np.bincount(units)[units]
-    places = np.argsort(np.lexsort([units, sizes, blocks]))
-    return [
-        y[np.lexsort([rng.random(len(y)), rng.permutation(len(y))[units], sizes, blocks])][places]
-        for _ in range(n)
-    ]
+    units = _fold_blocks(len(y), folds, groups)
+    blocks = _fold_blocks(len(y), folds, np.bincount(units)[units]) * len(y)
+    places = np.argsort(np.argsort(blocks + units, kind="stable"))
+    lots = (blocks + rng.random(len(y)) + rng.permutation(len(y))[units] for _ in range(n))
+    return [y[np.argsort(lot)[places]] for lot in lots]

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.inputs import as_numbers, as_outcomes, as_pandas, line_up
+from .thresholds import count_at_least
 
 # %% ../../nbs/api/evaluation/profit.ipynb #59411b36
 def profit_curve(
@@ -40,16 +41,11 @@ def profit_curve(
     if not 0 <= cost < np.inf:
         raise ValueError(f"`cost` must be 0 or more, not {cost}.")
     takings = as_numbers(np.where(responded, np.ravel(revenue), 0), "revenue")
-    order = np.lexsort([takings, -scores])
-    last = np.flatnonzero(np.r_[np.diff(scores[order]) != 0, True])
-    profit = np.cumsum(takings[order])[last] - cost * (last + 1)
-    return pd.DataFrame(
-        {
-            "threshold": np.r_[np.inf, scores[order][last]],
-            "mailed": np.r_[0, last + 1],
-            "profit": np.r_[0, profit.round(8)],
-        }
-    )
+    cuts = np.append(np.unique(scores), np.inf)
+    mailed = count_at_least(scores, cuts)
+    profit = count_at_least(scores[responded], cuts, takings[responded]) - cost * mailed
+    curve = {"threshold": cuts, "mailed": mailed, "profit": profit.round(8)}
+    return pd.DataFrame({name: column[::-1] for name, column in curve.items()}, copy=False)
 
 # %% ../../nbs/api/evaluation/profit.ipynb #56a3f401
 def gain_curve(y_true: Any, y_score: Any, *, pos_label: Any = None) -> pd.DataFrame:

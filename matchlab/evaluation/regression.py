@@ -14,12 +14,13 @@ from typing import Any
 import numpy as np
 
 from .._core.inputs import Floats, as_numbers, as_vector, weighed_rows
-from .intervals import Interval, jackknife, leave_one_out
-from .intervals.means import interval_of_mean
+from .intervals import Interval, effective_count, jackknife, leave_one_out
+from .intervals.means import ROUNDING, interval_of_mean
 from matchlab.evaluation.intervals.proportions import (
     Clusters,
     as_clusters,
     paired_margins,
+    unseen_gap,
     unseen_share,
 )
 from ..tables.numeric import refuse_sentinels
@@ -62,14 +63,9 @@ def _logarithm(mean: Interval) -> Interval:
 
 def _r2(squares: Floats, truth: Floats, clusters: Clusters, error: Interval) -> Interval:
     """R², from the squared errors and the interval of their mean."""
-    centred, everyone = (
-        truth - np.average(truth, weights=clusters.weights),
-        np.ones(len(truth), bool),
-    )
-    variance, sizes = (
-        _mean_size(centred**2, clusters, "true values", truth),
-        clusters.totals(everyone),
-    )
+    centred = truth - np.average(truth, weights=clusters.weights)
+    variance = _mean_size(centred**2, clusters, "true values", truth)
+    sizes = clusters.totals(everyone := np.ones(len(truth), bool))
     ratio, rows = error.estimate / variance.estimate, clusters.rows(everyone)
     errors, spreads, centres = (
         leave_one_out(clusters.totals(values), sizes) for values in [squares, centred**2, centred]
@@ -224,4 +220,8 @@ def compare_errors(
         -120.75
     """
     weights, errors, others = _squared_errors(y_true, sample_weight, y_pred=y_pred, y_other=y_other)
+    if np.allclose(errors, others, rtol=0, atol=ROUNDING * errors.max()):
+        rows = len(errors) if weights is None else effective_count(weights)
+        unseen = float(np.average(errors, weights=weights)) * unseen_gap(rows)
+        return MeanError(0.0, 0 - unseen, unseen, standard_error=0.0)
     return _with_error(errors - others, weights, what="gaps between the two errors")

@@ -25,7 +25,6 @@ from scipy.special import softmax
 from scipy.stats import skew
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import check_scoring
 from sklearn.model_selection import check_cv
 from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -36,7 +35,7 @@ from .._core.inputs import Floats, Integers, as_numbers, as_vector, line_up, pos
 from .._core.libraries import progress_bar, require
 from ..evaluation.comparison import take_groups
 from ..evaluation.intervals import group_codes
-from ..evaluation.scorers import choose_scoring, many_class_scorer, score_name, scorer_for
+from ..evaluation.scorers import choose_metric, score_name
 from matchlab.evaluation.splitters import (
     N_FOLDS,
     Folds,
@@ -324,7 +323,7 @@ class _TableModel(BaseEstimator):  # type: ignore[misc]
     def _merit(self, y: Any, kind: str) -> Merit:
         if self.scoring is None:
             return lambda predicted: (-_loss(y, predicted),)
-        score = self._scorer(choose_scoring(self.scoring, kind), y)
+        score = self._scorer(y, kind)
         return lambda predicted: (
             np.nan_to_num(score(predicted), nan=-np.inf),
             -_loss(y, predicted),
@@ -396,17 +395,14 @@ class TableClassifier(AlignedClassifier, _TableModel):
     def _member(self, learner: Learner, y: Integers) -> Member:
         return Member(learner, len(self.classes_))
 
-    def _scorer(self, scoring: Any, y: Integers) -> Callable[[Floats], float]:
-        given, classes = _GivenChances(self.classes_), list(self.classes_)
-        if len(classes) > 2:
-            scoring = many_class_scorer(scoring, self.classes_[np.append(y, range(len(classes)))])
-        else:
+    def _scorer(self, y: Integers, kind: str) -> Callable[[Floats], float]:
+        classes, positive = self.classes_, None
+        if kind == "binary":
             positive = classes[np.bincount(y, minlength=2).argmin()]
             with suppress(ValueError):  # neither says yes, so it is the rarer
-                positive = positive_class(classes)
-            scoring = scorer_for(scoring, classes, positive)
-        scorer = scoring if callable(scoring) else check_scoring(None, scoring)
-        return lambda chances: float(scorer(given, chances, self.classes_[y]))
+                positive = positive_class(list(classes))
+        metric = choose_metric(self.scoring, kind, np.append(classes[y], classes), positive)
+        return lambda chances: metric(_GivenChances(classes), chances, classes[y])
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's chance of each of `classes_`."""
@@ -447,7 +443,7 @@ class TableRegressor(RegressorMixin, _TableModel):  # type: ignore[misc]
         return y, "regression"
 
     def _member(self, learner: Learner, y: Floats) -> Member:
-        if "log_error" in score_name(self.scoring, "regression"):
+        if "log_error" in score_name(self.scoring):
             if y.min() < 0:
                 raise ValueError(
                     "`y` has negative values, which have no log error. Use another `scoring`."
@@ -456,9 +452,9 @@ class TableRegressor(RegressorMixin, _TableModel):  # type: ignore[misc]
         logged = learner.takes_log and y.min() > 0 and skew(y) > SKEWED
         return Member(learner, 0, shift=0 if logged else None)
 
-    def _scorer(self, scoring: Any, y: Floats) -> Callable[[Floats], float]:
-        scorer = scoring if callable(scoring) else check_scoring(None, scoring)
-        return lambda predicted: float(scorer(_GivenNumbers(), predicted.clip(self.floor_), y))
+    def _scorer(self, y: Floats, kind: str) -> Callable[[Floats], float]:
+        metric = choose_metric(self.scoring, kind, y)
+        return lambda predicted: metric(_GivenNumbers(), predicted.clip(self.floor_), y)
 
     def predict(self, X: Any) -> Floats:
         """Each row's number."""

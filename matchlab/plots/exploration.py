@@ -121,9 +121,6 @@ def plot_column(values: Any, y: Any = None, *, ax: Axes | None = None) -> Axes:
         y: Each row's target. Numbers with eight values or fewer are drawn as classes.
         ax: The axes to draw on. By default, new ones.
 
-    Returns:
-        The axes.
-
     Example:
         >>> ax = ml.plot_column(["Oslo", "Lyon", None, "Oslo"])
         >>> [label.get_text() for label in ax.get_yticklabels()]
@@ -207,9 +204,6 @@ def plot_effect(
         pos_label: Which of two classes to draw. By default, the model's second.
         ax: The axes to draw on. By default, new ones.
 
-    Returns:
-        The axes.
-
     See Also:
         sklearn.inspection.PartialDependenceDisplay: for pairs of columns, or a curve for each row.
 
@@ -267,9 +261,6 @@ def plot_missing(report: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         report: A table from `quality_report`.
         ax: The axes to draw on. By default, new ones.
 
-    Returns:
-        The axes.
-
     Example:
         >>> people = pd.DataFrame({"age": [31, 45, 28, 52], "income": [40, None, None, 65]})
         >>> ax = ml.plot_missing(ml.quality_report(people))
@@ -292,9 +283,6 @@ def plot_impurity(
         ranking: A table from `impurity_ranking`.
         measure: Which of its columns to draw.
         ax: The axes to draw on. By default, new ones.
-
-    Returns:
-        The axes.
 
     Example:
         >>> X = pd.DataFrame({"owner": [0, 0, 1, 1], "urban": [0, 1, 0, 1]})

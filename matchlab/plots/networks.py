@@ -9,13 +9,13 @@ __all__ = ['plot_network']
 from collections.abc import Mapping
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Circle
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
 from scipy.stats import rankdata
 
 from .._core.inputs import Floats, as_pandas
@@ -23,6 +23,24 @@ from .theme import GREY, axes_or_new, draw_legend
 from ..recommending.graphs import MessageGraph
 
 # %% ../../nbs/api/plots/networks.ipynb #15e48161
+_N_STEPS, _NEAREST = 50, 0.01  # and the least distance, which keeps a push finite
+
+
+def _settle(contacts: Any) -> Floats:
+    """A point for each user of a connected graph."""
+    points = np.random.RandomState(0).rand(n := contacts.shape[0], 2)
+    contacts, longest = contacts.tocoo(), np.ptp(points, axis=0).max() / 10
+    for step in longest * (1 - np.arange(_N_STEPS) / (_N_STEPS + 1)):
+        squares = cdist(points, points, "sqeuclidean")
+        np.maximum(squares, _NEAREST**2, out=squares)
+        pulls = contacts.data * np.sqrt(squares[contacts.coords] * n)
+        pushes = np.divide(1 / n, squares, out=squares)
+        pushes[contacts.coords] -= pulls
+        forces = points * pushes.sum(axis=1, keepdims=True) - pushes @ points
+        points += step * forces / np.linalg.norm(forces, axis=1, keepdims=True).clip(_NEAREST)
+    return points
+
+# %% ../../nbs/api/plots/networks.ipynb #d459ee74
 _DISC = 0.85  # the radius of the largest group, where the others' circle has 1
 
 
@@ -31,8 +49,7 @@ def _spring_layout(graph: MessageGraph) -> tuple[Floats, Floats]:
     contacts = graph.contacts
     group = connected_components(contacts)[1]
     inside = group == np.bincount(group).argmax()
-    core = nx.from_scipy_sparse_array(contacts[inside][:, inside])
-    points = np.array(list(nx.spring_layout(core, seed=0, method="force").values()))
+    points = _settle(contacts[inside][:, inside])
     points -= np.median(points, axis=0)
     radius, angle = np.ones(len(group)), np.zeros(len(group))
     radius[inside] = _DISC * np.sqrt(_quantile_ranks(np.linalg.norm(points, axis=1)))
@@ -104,9 +121,6 @@ def plot_network(
         layout: "spring", "rings" for the busiest in the middle, or "sides" for a column a label.
         two_way_only: Whether to draw only the contacts with a reply.
         ax: The axes to draw on. By default, new ones.
-
-    Returns:
-        The axes.
 
     References:
         Fruchterman and Reingold (1991). Graph drawing by force-directed placement. Software:

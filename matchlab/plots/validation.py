@@ -10,13 +10,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm, to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import StrMethodFormatter
 
 from .._core.inputs import Floats, as_numbers, as_vector, line_up
+from ..evaluation.classification import equal_bins
 from ..evaluation.comparison import Comparison
 from matchlab.plots.theme import (
     BLUE,
@@ -35,17 +35,25 @@ _ROLES = {
     2: {"train": BLUE, "test": ORANGE},
     3: {"train": BLUE, "validate": GREEN, "test": ORANGE},
 }
-_UNUSED = "#e0e0e0"
+_UNUSED = {"not used": "#e0e0e0"}
+_MOST_CELLS = 4000  # several to a pixel
 
 
-def _strips(folds: Sequence[Sequence[Any]], roles: Mapping[str, str], n_rows: int) -> Any:
-    strips = np.tile(to_rgb(_UNUSED), (len(folds), n_rows, 1))
+def _draw_strips(ax: Axes, folds: Sequence[Sequence[Any]], n_rows: int) -> None:
+    roles = _ROLES[len(folds[0])]
+    strips = np.full((len(folds), n_rows), -1, np.int8)
     for strip, parts in zip(strips, folds, strict=True):
-        if sum(len(np.unique(part)) for part in parts) > len(np.unique(np.concatenate(parts))):
-            raise ValueError("A row is in two parts of one fold. Give each row one part.")
-        for rows, colour in zip(parts, roles.values(), strict=True):
-            strip[rows] = to_rgb(colour)
-    return strips
+        for role, rows in enumerate(parts):
+            if (strip[rows] >= 0).any():
+                raise ValueError("A row is in two parts of one fold. Give each row one part.")
+            strip[rows] = role
+    colours = np.array([to_rgb(colour) for colour in (roles | _UNUSED).values()])
+    shown = np.linspace(0, n_rows - 1, min(n_rows, _MOST_CELLS)).round().astype(int)
+    extent = -0.5, n_rows - 0.5, len(folds) - 0.5, -0.5
+    ax.imshow(colours[strips[:, shown]], aspect="auto", interpolation="nearest", extent=extent)
+    used = roles | _UNUSED if strips.min() < 0 else roles
+    keys = [Patch(color=colour, label=role) for role, colour in used.items()]
+    ax.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1))
 
 # %% ../../nbs/api/plots/validation.ipynb #f565cacc
 _ROWS_TOLD_APART = 100  # with more, the lines between the cells would cover them
@@ -62,11 +70,9 @@ def plot_split(
     Args:
         splits: The row positions of each fold, as `(train, test)` or `(train, validate, test)`:
             what a splitter's `split` yields. A dictionary names the folds.
-        groups: A label for each row, such as its person or week. Each run of one label is named.
+        groups: A label for each row, such as its person or week. Up to 100 runs of one label
+            are named.
         ax: The axes to draw on. By default, new ones.
-
-    Returns:
-        The axes.
 
     Example:
         >>> from sklearn.model_selection import KFold
@@ -85,24 +91,21 @@ def plot_split(
     labels = None if groups is None else np.array([str(label) for label in groups])
     if labels is not None and len(labels) < n_rows:
         raise ValueError(f"`groups` has {len(labels)} labels, but the split has {n_rows} rows.")
-    n_rows, roles = n_rows if labels is None else len(labels), _ROLES[len(folds[0])]
-    strips = _strips(folds, roles, n_rows)
-    ax = axes_or_new(ax, bars=len(folds) + 1)
-    ax.imshow(strips, aspect="auto", interpolation="nearest")
+    n_rows = n_rows if labels is None else len(labels)
+    _draw_strips(ax := axes_or_new(ax, bars=len(folds) + 1), folds, n_rows)
     ax.grid(False)
     name_rows(ax, splits)
     ax.hlines(np.arange(1, len(folds)) - 0.5, -0.5, n_rows - 0.5, color="white", linewidth=5)
     across = -0.5, len(folds) - 0.5
     if n_rows <= _ROWS_TOLD_APART:
         ax.vlines(np.arange(1, n_rows) - 0.5, *across, color="white", linewidth=0.7)
+    ax.set_xlabel("row of the table")
     if labels is not None:
         edges = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1], True])
-        ax.vlines(edges[1:-1] - 0.5, *across, color="black", linewidth=1)
-        ax.set_xticks((edges[1:] + edges[:-1] - 1) / 2, labels[edges[:-1]], parse_math=False)
-    ax.set_xlabel("row of the table" if labels is None else "rows, by group")
-    unused = {"not used": _UNUSED} if (strips == to_rgb(_UNUSED)).all(axis=2).any() else {}
-    keys = [Patch(color=colour, label=role) for role, colour in (roles | unused).items()]
-    ax.legend(handles=keys, loc="upper left", bbox_to_anchor=(1, 1))
+        if len(edges) - 1 <= _ROWS_TOLD_APART:
+            ax.vlines(edges[1:-1] - 0.5, *across, color="black", linewidth=1)
+            ax.set_xticks((edges[1:] + edges[:-1] - 1) / 2, labels[edges[:-1]], parse_math=False)
+            ax.set_xlabel("rows, by group")
     return ax
 
 # %% ../../nbs/api/plots/validation.ipynb #2e5e0eac
@@ -112,9 +115,6 @@ def plot_permutations(comparison: Comparison, *, ax: Axes | None = None) -> Axes
     Args:
         comparison: The result of `compare_models`, with `n_permutations` above 0.
         ax: The axes to draw on. By default, new ones.
-
-    Returns:
-        The axes.
 
     References:
         Ojala and Garriga (2010). Permutation tests for studying classifier performance. JMLR.
@@ -177,10 +177,9 @@ _ROWS_PER_BIN = 16  # the mean of fewer wanders by over a quarter of the residua
 _MOST_BINS = 20  # enough to show a bend
 
 
-def _binned_means(predicted: Floats, residuals: Floats) -> pd.DataFrame:
-    rows = pd.DataFrame({"predicted": predicted, "residual": residuals})
-    n_bins = np.clip(len(rows) // _ROWS_PER_BIN, 1, _MOST_BINS)
-    return rows.groupby((rows.predicted.rank() - 0.5) * n_bins // len(rows)).mean()
+def _binned_means(predicted: Floats, residuals: Floats) -> Floats:
+    bins = equal_bins(predicted, min(max(len(predicted) // _ROWS_PER_BIN, 1), _MOST_BINS))
+    return np.array([[values[rows].mean() for rows in bins] for values in (predicted, residuals)])
 
 # %% ../../nbs/api/plots/validation.ipynb #8d288bf0
 def plot_residuals(y_true: Any, y_pred: Any, *, ax: Axes | None = None) -> Axes:
@@ -190,9 +189,6 @@ def plot_residuals(y_true: Any, y_pred: Any, *, ax: Axes | None = None) -> Axes:
         y_true: Each row's true value.
         y_pred: Each row's predicted value, from a model that was not trained on that row.
         ax: The axes to draw on. By default, new ones.
-
-    Returns:
-        The axes.
 
     See Also:
         sklearn.metrics.PredictionErrorDisplay: to draw true against predicted values.
@@ -211,9 +207,7 @@ def plot_residuals(y_true: Any, y_pred: Any, *, ax: Axes | None = None) -> Axes:
     residuals, ax = as_numbers(truth, "y_true") - predicted, axes_or_new(ax)
     _draw_rows(ax, predicted, residuals)
     means = _binned_means(predicted, residuals)
-    line = ax.plot(
-        means.predicted, means.residual, "o-", color=RED, markersize=3, label="mean residual"
-    )
+    line = ax.plot(*means, "o-", color=RED, markersize=3, label="mean residual")
     draw_baseline(ax, "no error", y=0)
     ax.set(xlabel="predicted", ylabel="true − predicted")
     draw_legend(ax, line, loc="best" if len(truth) <= _MOST_DOTS else "upper right", frameon=True)

@@ -105,8 +105,11 @@ def group_codes(groups: Any, length: int, *, fewest: int = MIN_GROUPS) -> Intege
 # %% ../../../nbs/api/evaluation/intervals/index.ipynb #cc36022d
 def effective_count(sizes: Any) -> float:
     """Kish's effective sample size: how many equal groups these sizes are worth."""
-    sizes = np.sort(sizes).astype(float)
-    return float(sizes.sum() ** 2 / (sizes**2).sum()) if sizes.any() else 0
+    sizes = np.asarray(sizes, float)
+    if not sizes.any() or sizes.min() == sizes.max():
+        return float(np.count_nonzero(sizes))
+    sizes = np.sort(sizes)  # the rows' own order must not matter
+    return float(sizes.sum() ** 2 / (sizes**2).sum())
 
 # %% ../../../nbs/api/evaluation/intervals/index.ipynb #d9989442
 @dataclass(frozen=True)

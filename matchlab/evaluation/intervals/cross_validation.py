@@ -52,7 +52,8 @@ SKEW_CAP, SKEW_STRETCH = 0.4, 16  # set by simulation, on lognormal errors and t
 def skew_stretch(influence: Floats, blocks: Integers | None = None) -> Floats:
     """How many standard errors a long tail adds to an interval, below and above."""
     known = influence if blocks is None else np.bincount(blocks, influence)
-    cubes = (known / (np.linalg.norm(known) or 1)) ** 3
+    known = known / (np.linalg.norm(known) or 1)
+    cubes = known**2 * known
     tails = np.array([-cubes[cubes < 0].sum(), cubes[cubes > 0].sum()])
     tails = tails + tails[::-1] / 2 if blocks is None else tails - tails[::-1]
     stretch = SKEW_STRETCH * (1 + TAIL_ROWS / max(int(np.count_nonzero(influence)), 1))

@@ -4,8 +4,7 @@
 
 # %% auto #0
 __all__ = ['SHIFT', 'MAX_SHIFT', 'STRETCH', 'MAX_SEEN_SKEW', 'MAX_TAIL_SKEW', 'TAIL_STRETCH', 'HIDDEN_SKEW', 'ROUNDING',
-           'MIN_DIFFERING', 'SIGNS_NEEDED', 'TooFewError', 'tail_stretch', 'interval_of_mean', 'mean_interval',
-           'total_interval', 'lead_interval']
+           'MIN_DIFFERING', 'SIGNS_NEEDED', 'TooFewError', 'interval_of_mean', 'mean_interval', 'total_interval']
 
 # %% ../../../nbs/api/evaluation/intervals/means.ipynb #6841f16b
 import math
@@ -48,7 +47,8 @@ def _skewed_margins(totals: Floats, sizes: Floats, long_tail: bool = False) -> t
     mean, means = totals.sum() / sizes.sum(), totals / sizes
     left_out = leave_one_out(totals, sizes)
     error, influence = jackknife(left_out, sizes), left_out.mean() - left_out
-    skew = ((influence / np.linalg.norm(influence)) ** 3).sum()
+    influence /= np.linalg.norm(influence)
+    skew = np.sum(influence**2 * influence)  # a cube takes far longer
     evenness = effective_count(sizes) / len(sizes)  # one large group's luck looks like skew
     shift = np.clip(SHIFT * skew * evenness, -MAX_SHIFT, MAX_SHIFT)
 
@@ -100,16 +100,6 @@ def _margins_of_rows(
     if np.ptp(totals / sizes) <= ROUNDING * np.ptp(values):  # the groups tie, so ask their rows
         return _skewed_margins(weights * values, weights, long_tail)
     return _skewed_margins(totals, sizes, long_tail)
-
-# %% ../../../nbs/api/evaluation/intervals/means.ipynb #4ed9bf9b
-def tail_stretch(values: Floats) -> tuple[float, float]:
-    """How many times further than Student's interval a mean's must reach, below and above."""
-    if len(values) < MIN_GROUPS or _all_alike(values):
-        return 1, 1
-    values, ones = values - values.mean(), np.ones(len(values))
-    student = jackknife(-values / (len(values) - 1), ones).margin
-    below, above = _skewed_margins(values, ones, long_tail=True)
-    return max(below / student, 1), max(above / student, 1)
 
 # %% ../../../nbs/api/evaluation/intervals/means.ipynb #561b63f5
 SIGNS_NEEDED = math.ceil(-math.log2(TAIL))
@@ -180,15 +170,13 @@ def interval_of_mean(
         if groups is not None:
             means = np.bincount(codes, weights * evidence) / sizes
             _require_variety(means, f"groups' mean {what}", np.abs(evidence).max())
-        of_few = _margins_of_few(
-            np.bincount(codes, weights * (values - np.median(values))) / sizes, sizes
-        )
+        centred = np.bincount(codes, weights * (values - np.median(values)))
+        of_few = _margins_of_few(centred / sizes, sizes)
     mean = float(np.average(values, weights=weights))
     margins = np.maximum(of_few, _margins_of_rows(values, weights, codes, bounds, long_tail))
     widest = _widest(mean, effective_count(sizes), bounds)
-    below, above = np.maximum(
-        margins, _least_margins(values, mean, effective_count(weights), bounds)
-    )
+    least = _least_margins(values, mean, effective_count(weights), bounds)
+    below, above = np.maximum(margins, least)
     return _apply_sign_test(from_margins(mean, below, above, widest), values, bounds)
 
 # %% ../../../nbs/api/evaluation/intervals/means.ipynb #f816d89a
@@ -214,9 +202,7 @@ def mean_interval(
         values: a number for each row.
         groups: each row's person or other unit, if rows are related.
         sample_weight: how much each row counts. Only the weights' ratios matter.
-        n_resamples: changes nothing, since nothing is drawn at random.
-        random_state: changes nothing either.
-        n_jobs: changes nothing either.
+        n_resamples, random_state, n_jobs: change nothing, since nothing is drawn at random.
 
     See Also:
         total_interval: for a sum, such as a profit.
@@ -295,14 +281,3 @@ def total_interval(
         if few_gains:
             return Interval(math.fsum(numbers), math.nan, math.nan)
     return Interval(math.fsum(numbers), mean.low * n, mean.high * n)
-
-# %% ../../../nbs/api/evaluation/intervals/means.ipynb #70608183
-def lead_interval(gaps: Any, *, fixed_gift: bool = False) -> Interval:
-    """The total of paired differences. If too few rows differ, its ends are NaN."""
-    try:
-        if not fixed_gift:
-            return total_interval(gaps)
-        mean, n = interval_of_mean(as_numbers(gaps, "gaps")), len(gaps)
-        return Interval(math.fsum(gaps), mean.low * n, mean.high * n)
-    except TooFewError:
-        return Interval(math.fsum(gaps), math.nan, math.nan)

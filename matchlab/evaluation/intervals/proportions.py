@@ -4,15 +4,14 @@
 
 # %% auto #0
 __all__ = ['Z', 'LARGE_COUNT', 'DOUBTFUL_ROWS', 'UNSEEN_MOVE', 'HANDFUL', 'MANY_GROUPS', 'proportion_interval', 'unseen_share',
-           'unseen_move', 'bounded_interval', 'independent_rows', 'no_narrower', 'clustered_proportion', 'Clusters',
-           'as_clusters', 'check_both_vary', 'mover_margins', 'correlations_of', 'paired_margins', 'unseen_gap',
-           'gap_interval', 'macro_interval']
+           'unseen_move', 'bounded_interval', 'independent_rows', 'no_narrower', 'Clusters', 'as_clusters',
+           'mover_margins', 'correlations_of', 'paired_margins', 'unseen_gap', 'gap_interval', 'macro_interval']
 
 # %% ../../../nbs/api/evaluation/intervals/proportions.ipynb #d52959e2
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import betaincinv, ndtri
@@ -104,31 +103,6 @@ def _allow_for_bursts(error: StandardError, share: float, rows: float) -> Standa
     return StandardError(error.value, float(np.clip(cases / 2 / from_bursts, 1, error.dof)))
 
 # %% ../../../nbs/api/evaluation/intervals/proportions.ipynb #788ca97b
-def clustered_proportion(hits: Any, totals: Any) -> Interval:
-    """The interval of a share, from each group's `hits` and `totals`."""
-    rows = totals.sum()
-    if not rows:
-        return Interval(0, 0, 1)
-    hits, totals, share = hits[totals > 0], totals[totals > 0], hits.sum() / rows
-    if totals.max() == 1 or share in (0, 1):
-        return proportion_interval(share, effective_count(totals))
-    error = jackknife(leave_one_out(hits, totals), totals)
-    cautious = _allow_for_bursts(error, share, rows)
-    worth = _effective_rows(share, cautious, rows=rows, groups=effective_count(totals))
-    return no_narrower(proportion_interval(share, worth), proportion_interval(share, rows), error)
-
-# %% ../../../nbs/api/evaluation/intervals/proportions.ipynb #dffd686b
-def _weighted_proportion(hits: Floats, totals: Floats, *, rows: float, fewest: float) -> Interval:
-    """The interval of a share, from each unit's weights. They are worth from `fewest` to `rows`."""
-    hits, totals = hits[totals > 0], totals[totals > 0]
-    share = min(hits.sum() / totals.sum(), 1)
-    if share in (0, 1):
-        return proportion_interval(share, effective_count(totals))
-    error = jackknife(leave_one_out(hits, totals), totals)
-    worth = _effective_rows(share, _allow_for_bursts(error, share, rows), rows=rows, groups=fewest)
-    return proportion_interval(share, min(worth, rows))
-
-# %% ../../../nbs/api/evaluation/intervals/proportions.ipynb #f98efc2d
 @dataclass(frozen=True, eq=False)
 class Clusters:
     """Each row's group and its weight, where rows have them."""
@@ -141,46 +115,63 @@ class Clusters:
         weighed = values * (1.0 if self.weights is None else self.weights)
         return np.asarray(weighed if self.codes is None else np.bincount(self.codes, weighed))
 
+    def part(self, rows: Integers) -> tuple[Self, Integers]:
+        """The clusters of some rows, and which of the units theirs are."""
+        units, codes = rows, None
+        if self.codes is not None:
+            units, codes = np.unique(self.codes[rows], return_inverse=True)
+        return type(self)(codes, None if self.weights is None else self.weights[rows]), units
+
+    @property
+    def plain(self) -> bool:
+        """Whether the rows have neither groups nor weights."""
+        return self.codes is None and self.weights is None
+
     def class_shares(self, positive: Flags) -> list[Floats]:
         """Each unit's share of the positives, and of the negatives."""
         return [totals / totals.sum() for totals in map(self.totals, [positive, ~positive])]
 
     def rows(self, among: Flags) -> float:
         """How many equal rows the marked ones are worth."""
-        return float(among.sum()) if self.weights is None else effective_count(self.weights[among])
+        if self.weights is None:
+            return float(np.count_nonzero(among))
+        return effective_count(self.weights[among])
 
     def fewest(self, among: Flags) -> float:
         """The least that the marked rows can be worth: each unit acts as one, and the heavy ones vary."""
+        if self.plain:
+            return self.rows(among)
         totals = self.totals(among)
-        return (
-            effective_count(totals) if self.weights is None else float(totals.sum() / totals.max())
-        )
+        if self.weights is None:
+            return effective_count(totals)
+        return float(totals.sum() / totals.max())
 
     def share(self, hits: Flags, among: Flags) -> Interval:
         """The interval of the share of `hits` among the marked rows."""
-        parts = self.totals(hits & among), self.totals(among)
-        if self.weights is None or not among.any():
-            return clustered_proportion(*parts)
-        return _weighted_proportion(*parts, rows=self.rows(among), fewest=self.fewest(among))
+        if not (rows := self.rows(among)):
+            return Interval(0, 0, 1)
+        if self.plain:
+            return proportion_interval(np.count_nonzero(hits & among) / rows, rows)
+        totals = self.totals(among)
+        tops, totals = self.totals(hits & among)[totals > 0], totals[totals > 0]
+        share = min(tops.sum() / totals.sum(), 1)
+        if share in (0, 1) or (self.weights is None and totals.max() == 1):
+            return proportion_interval(share, effective_count(totals))
+        error = jackknife(leave_one_out(tops, totals), totals)
+        cautious = _allow_for_bursts(error, share, rows)
+        worth = _effective_rows(share, cautious, rows=rows, groups=self.fewest(among))
+        if self.weights is not None:
+            return proportion_interval(share, min(worth, rows))
+        grouped, plain = proportion_interval(share, worth), proportion_interval(share, rows)
+        return no_narrower(grouped, plain, error)
 
 # %% ../../../nbs/api/evaluation/intervals/proportions.ipynb #14c7e32c
 def as_clusters(groups: Any, weights: Floats | None, length: int) -> Clusters:
     """The units of `length` rows, from inputs that are lined up."""
     codes = None if groups is None else group_codes(groups, length)
-    return Clusters(
-        codes, None if weights is None or not np.ptp(weights) else weights / weights.max()
-    )
-
-# %% ../../../nbs/api/evaluation/intervals/proportions.ipynb #bfa08660
-def check_both_vary(clusters: Clusters, positive: Flags, score: str) -> None:
-    """Refuse a sample in which either class is in a single unit."""
-    unit = "row" if clusters.codes is None else "group"
-    for name, rows in {"positive": positive, "negative": ~positive}.items():
-        if np.count_nonzero(clusters.totals(rows)) < 2:
-            raise ValueError(
-                f"Only one {unit} has the {name} class, so nothing shows how much the {score} could "
-                f"vary. Gather more {unit}s with that class; five or more give a useful interval."
-            )
+    if weights is None or not np.ptp(weights):
+        return Clusters(codes)
+    return Clusters(codes, weights / weights.max())
 
 # %% ../../../nbs/api/evaluation/intervals/proportions.ipynb #75f4a2d1
 def mover_margins(
@@ -203,7 +194,7 @@ def mover_margins(
 def correlations_of(left_out: Sequence[Floats]) -> Floats:
     """The correlations of several scores, from their values with each group left out."""
     values = np.array(left_out)
-    values = values[:, np.lexsort(values)]  # the rows' own order must not matter
+    values = values[:, np.argsort(np.polyval(values, np.e))]  # the rows' own order must not matter
     with np.errstate(invalid="ignore", divide="ignore"):
         found = np.asarray(np.nan_to_num(np.corrcoef(values - values[:, :1])))
     np.fill_diagonal(found, 1)
@@ -239,15 +230,24 @@ def gap_interval(
 
 # %% ../../../nbs/api/evaluation/intervals/proportions.ipynb #267fe84d
 def macro_interval(
-    parts: Iterable[tuple[Interval, Floats]], bounds: tuple[float, float] = (0, 1)
+    parts: Iterable[tuple[Interval, Floats, Any]],
+    n_units: int,
+    bounds: tuple[float, float] = (0, 1),
 ) -> Interval:
-    """The mean of some scores. Each comes with its interval, and its value without each unit."""
-    scores, moves, apart = [], np.zeros(1), 0.0
-    for score, left_out in parts:
-        own = np.nan_to_num(left_out - score.estimate, posinf=0, neginf=0)  # a class in one unit
+    """The mean of some scores.
+
+    Each part has an interval, its score without each unit that bears on it, and those units.
+    """
+    scores, moves, apart = [], np.zeros(n_units), 0.0
+    for score, left_out, units in parts:
+        own = left_out - score.estimate
+        own[~np.isfinite(own)] = 0  # a class in one unit
         scores.append([score.estimate, score.estimate - score.low, score.high - score.estimate])
-        moves, apart = moves + own, apart + np.sort(own).var()
-    together = math.sqrt(max(np.sort(moves).var() / apart, 1)) if apart > 0 else 1
+        moves[units] += own
+        own.sort()  # the rows' own order must not matter
+        apart += np.sum(own**2) / n_units - (own.sum() / n_units) ** 2
+    moves.sort()
+    together = math.sqrt(max(moves.var() / apart, 1)) if apart > 0 else 1
     estimates, *margins = np.transpose(scores)
     below, above = together * np.linalg.norm(margins, axis=1) / len(scores)
     bias = moves.sum() * (1 - 1 / len(moves)) / len(scores)

@@ -1,0 +1,230 @@
+"""Each public name as a user calls it, on a few hundred rows and on a million, beside a peer.
+
+A survey is a function of the rows that yields, for each piece of work, its name, our call, and
+then, if there is a usual way to do that job, the peer's name and its call. Where both calls give
+figures, these must agree. Where they draw, the time includes saving the picture.
+"""
+
+import io
+import sys
+from functools import partial
+from types import SimpleNamespace
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from measuring import markdown_table, timed, verdict
+from scipy.special import softmax
+from scipy.stats import ttest_1samp, ttest_rel
+from sklearn import calibration, inspection, metrics, model_selection
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.naive_bayes import GaussianNB
+
+import matchlab as ml
+
+SMALL, LARGE = 300, 1_000_000
+TARGET = 2  # times the peer's speed, on the large input
+
+
+def made_up(n):
+    """Columns of each kind. Classes, groups and distinct values grow with the rows."""
+    rng = np.random.default_rng(0)
+    chance, amount = rng.beta(2, 5, n), rng.lognormal(3, 1, n)
+    names = np.array([f"class {k:02}" for k in range(min(n // 50, 100))], object)
+    label, kind = rng.choice(names, n), rng.integers(10, size=n)
+    return SimpleNamespace(
+        n=n,
+        y=(rng.random(n) < chance).astype(int),
+        chance=chance,
+        rival=(chance + rng.random(n)) / 2,
+        flagged=(chance > 0.4).astype(int),
+        amount=amount,
+        guess=amount + rng.normal(0, 9, n),
+        other_guess=amount + rng.normal(0, 10, n),
+        label=pd.Series(label),
+        named=pd.Series(np.where(rng.random(n) < 0.7, label, rng.permutation(label))),
+        kind=kind,
+        chances=softmax(rng.normal(size=(n, 10)) + np.eye(10)[kind], axis=1),
+        person=rng.integers(n // 5, size=n),
+        weight=rng.gamma(4, size=n),
+        day=pd.Series(pd.Timestamp("2024") + pd.to_timedelta(rng.integers(365, size=n), "D")),
+        X=pd.DataFrame(rng.normal(size=(n, 10)) + chance[:, None]).add_prefix("x"),
+    )
+
+
+def peer(function, *inputs, **options):
+    return f"`{function.__qualname__.partition('.')[0]}`", partial(function, *inputs, **options)
+
+
+def ours(name, *inputs, note="", figure=lambda result: result, **options):
+    function = getattr(ml, name)
+    return f"`{name}`{note and ', '}{note}", lambda: figure(function(*inputs, **options))
+
+
+def estimate(interval):
+    return interval.estimate
+
+
+def intervals(d):
+    """An interval's peer gives the figure alone, if no library has that interval."""
+    related = {"groups": d.person, "sample_weight": d.weight, "note": "groups and weights"}
+    for name, theirs, inputs in [
+        ("auc_interval", metrics.roc_auc_score, (d.y, d.chance)),
+        ("average_precision_interval", metrics.average_precision_score, (d.y, d.chance)),
+    ]:
+        yield *ours(name, *inputs, figure=estimate), *peer(theirs, *inputs)
+        weighted = peer(theirs, *inputs, sample_weight=d.weight)
+        yield *ours(name, *inputs, figure=estimate, **related), *weighted
+    many = peer(metrics.roc_auc_score, d.kind, d.chances, multi_class="ovr")
+    yield *ours("auc_interval", d.kind, d.chances, figure=estimate, note="10 classes"), *many
+    yield (
+        *ours("compare_auc", d.y, d.chance, d.rival, figure=estimate),
+        "`roc_auc_score`, twice",
+        lambda: metrics.roc_auc_score(d.y, d.chance) - metrics.roc_auc_score(d.y, d.rival),
+    )
+    for name, inputs, note in [
+        ("skill_intervals", (d.y, d.flagged), ""),
+        ("class_intervals", (d.label, d.named), "up to 100 classes"),
+    ]:
+        yield *ours(name, *inputs, note=note), *peer(metrics.classification_report, *inputs)
+        yield ours(name, *inputs, **related)
+    for name in ["mean_interval", "total_interval"]:
+        yield *ours(name, d.amount), *peer(ttest_1samp, d.amount, 0)
+        yield ours(name, d.amount, **related)
+    errors = d.amount, d.guess
+    yield ours("regression_intervals", *errors)
+    yield ours("regression_intervals", *errors, **related)
+    squared = peer(metrics.mean_squared_error, *errors)
+    yield *ours("mean_prediction_error", *errors, figure=estimate), *squared
+    paired = peer(ttest_rel, *((d.amount - guess) ** 2 for guess in (d.guess, d.other_guess)))
+    yield *ours("compare_errors", *errors, d.other_guess), *paired
+
+
+def scores(d):
+    scored = d.y, d.chance
+    report = peer(metrics.precision_recall_fscore_support, d.y, d.flagged)
+    yield *ours("skill_scores", d.y, d.flagged), *report
+    yield *ours("threshold_curve", *scored), *peer(metrics.confusion_matrix_at_thresholds, *scored)
+    yield *ours("choose_threshold", *scored), *peer(metrics.precision_recall_curve, *scored)
+    yield (
+        *ours("profit_curve", *scored, revenue=d.amount, cost=2),
+        *peer(metrics.roc_curve, *scored),
+    )
+    yield *ours("gain_curve", *scored), *peer(metrics.roc_curve, *scored)
+    bins = peer(calibration.calibration_curve, *scored, n_bins=10, strategy="quantile")
+    yield *ours("calibration_table", *scored), *bins
+    losses = ours("probability_losses", *scored, figure=lambda table: table.log_loss.mean())
+    yield *losses, *peer(metrics.log_loss, *scored)
+    yield ours("correct_prior", d.chance, sample_rate=0.5, population_rate=0.1)
+    yield "`DateSplit`", lambda: list(ml.DateSplit(n_splits=5).split(d.X, groups=d.day))
+
+
+def comparisons(d):
+    """The peer scores one model on the same number of folds, with no baseline and no interval."""
+    rows = slice(d.n // 5 if d.n > SMALL else None)
+    X, stratified = d.X[rows], model_selection.RepeatedStratifiedKFold(n_repeats=5)
+    for model, y, scoring, folds in [
+        (LogisticRegression(), d.y, "roc_auc", stratified),
+        (LogisticRegression(), d.y, "average_precision", stratified),
+        (GaussianNB(), d.kind, "f1_macro", stratified),
+        (Ridge(), d.amount, "r2", model_selection.RepeatedKFold(n_repeats=5)),
+    ]:
+        options = {"scoring": scoring, "n_permutations": 0, "progress": False}
+        note = f"{scoring}, a fifth of the rows"
+        yield (
+            *ours("compare_models", {"model": model}, X, y[rows], note=note, **options),
+            *peer(model_selection.cross_validate, model, X, y[rows], scoring=scoring, cv=folds),
+        )
+    X, y, note = d.X[:5000], d.y[:5000], "99 shuffles, up to 5,000 rows"
+    yield (
+        *ours("compare_models", {"model": GaussianNB()}, X, y, progress=False, note=note),
+        *peer(model_selection.permutation_test_score, GaussianNB(), X, y, scoring="roc_auc"),
+    )
+
+
+def plots(d):
+    scored, model = (d.y, d.chance), LogisticRegression().fit(d.X[:1000], d.y[:1000])
+    yield *ours("plot_roc", *scored), *peer(metrics.RocCurveDisplay.from_predictions, *scored)
+    bins = peer(calibration.CalibrationDisplay.from_predictions, *scored, strategy="quantile")
+    yield *ours("plot_calibration", *scored), *bins
+    labels = d.kind, d.chances.argmax(axis=1)
+    matrix = peer(metrics.ConfusionMatrixDisplay.from_predictions, *labels)
+    yield *ours("plot_confusion", *labels), *matrix
+    yield ours("plot_confusion", d.label, d.named, note="up to 100 classes")
+    dots = peer(metrics.PredictionErrorDisplay.from_predictions, d.amount, d.guess, subsample=None)
+    yield *ours("plot_residuals", d.amount, d.guess), *dots
+    yield ours("plot_thresholds", ml.threshold_curve(*scored))
+    yield ours("plot_profit", *scored, revenue=14.5, cost=2)
+    yield ours("plot_gain", *scored)
+    yield ours("plot_lift", *scored)
+    yield *ours("plot_column", d.amount), *peer(sns.histplot, d.amount, bins=20)
+    by_class = peer(sns.boxplot, x=d.amount, y=d.label)
+    yield *ours("plot_column", d.label, d.amount, note="words against a number"), *by_class
+    yield ours("plot_column", d.day, d.label, note="dates against words")
+    effect = peer(inspection.PartialDependenceDisplay.from_estimator, model, d.X[:50_000], ["x0"])
+    yield *ours("plot_effect", model, d.X, "x0"), *effect
+    folds = list(model_selection.KFold(shuffle=True, random_state=0).split(d.X))
+    yield ours("plot_split", folds)
+    yield ours("plot_split", folds, groups=np.sort(d.person) % 2000, note="with groups")
+    means = {f"model {k}": ml.Interval(k, k - 1, k + 1) for k in range(d.label.nunique())}
+    yield ours("plot_intervals", means, note="up to 100 intervals")
+    gaps = pd.DataFrame({"missing_share": d.chance[:200]})
+    yield ours("plot_missing", gaps, note="200 columns")
+    log = pd.DataFrame({"sender": d.person, "recipient": d.person[::-1], "time": d.day})[:20_000]
+    users = log[["sender", "recipient"]] % 2000
+    yield ours("plot_network", ml.message_graph(log.assign(**users)), note="up to 2,000 users")
+
+
+SURVEYS = [intervals, scores, comparisons, plots]
+
+
+def finished(call):
+    """A call's result, once any figure that it drew is saved."""
+    result = call()
+    for number in plt.get_fignums():
+        plt.figure(number).savefig(io.BytesIO())
+        plt.close(number)
+    return result
+
+
+def seconds_of(call):
+    """The best of three runs, or one if that is slow, and the result."""
+    seconds, result = timed(partial(finished, call), 1)
+    return min(seconds, timed(partial(finished, call), 2)[0]) if seconds < 0.1 else seconds, result
+
+
+def measured(surveys, n):
+    """For each piece of work, our seconds, and any peer's name and seconds."""
+    rows, found = made_up(n), {}
+    for survey in surveys:
+        for work, call, *usual in survey(rows):
+            (seconds, figure), (theirs, expected) = (
+                seconds_of(call),
+                seconds_of(usual[1]) if usual else (None, None),
+            )
+            if isinstance(figure, float) and isinstance(expected, float):
+                np.testing.assert_allclose(figure, expected, err_msg=work)
+            found[work] = seconds, usual[0] if usual else "", theirs
+    return found
+
+
+def public_names(surveys=SURVEYS):
+    plt.switch_backend("agg")
+    small, large = measured(surveys, SMALL), measured(surveys, LARGE)
+    rows = []
+    for work, (seconds, name, theirs) in sorted(large.items(), key=lambda row: -row[1][0]):
+        times = [f"{time:.3f} s" if time else "" for time in [small[work][0], seconds]]
+        beside = [name, *[""] * 4]
+        if theirs:
+            times_of_peer = [f"{time:.3f} s" for time in [small[work][2], theirs]]
+            ratio = theirs / seconds
+            beside = [name, *times_of_peer, f"{ratio:.2f}×", verdict(ratio >= TARGET)]
+        rows.append([work, *times, *beside])
+    sizes = [f"{SMALL} rows", "A million"]
+    header = ["Work", *sizes, "Peer", *(f"Its time: {size.lower()}" for size in sizes)]
+    return markdown_table([*header, "Speed-up", f"Target: {TARGET}×"], rows)
+
+
+if __name__ == "__main__":
+    print(public_names([s for s in SURVEYS if s.__name__ in sys.argv[1:]] or SURVEYS))
