@@ -5,11 +5,11 @@ from .auditing.plan import SoundSplit as SoundSplit
 from .auditing.report import Audit as Audit
 from .checking.checker import check_notebook as check_notebook
 from .checking.results import NotebookCheck as NotebookCheck
-from .claims.figures import plot_claims as plot_claims
 from .claims.ledger import Ledger as Ledger
-from .claims.ledger import provenance as provenance
-from .claims.ledger import stand_in_source as stand_in_source
+from .claims.ledger import plot_claims as plot_claims
 from .course.examples import example_files as example_files
+from .course.examples import provenance as provenance
+from .course.examples import stand_in_source as stand_in_source
 from .course.projects import Project as Project
 from .course.sharing import run_shared_cells as run_shared_cells
 from .course.sharing import standalone_code as standalone_code

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from result_tables import stored_claims
 
 import matchlab as ml
-from matchlab.claims.figures import draw_claim, name_the_marks
+from matchlab.claims.ledger import draw_claim, name_the_marks
 from matchlab.course.catalogue import find_study
 
 PANELS = [  # the study, the claim, what it measures, and the format of the axis

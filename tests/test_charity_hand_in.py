@@ -1,9 +1,12 @@
 """A student edits both parts of the charity study, and the PDF describes the edited analysis."""
 
 import re
+import subprocess
+import sys
 
 import pypdf
 import pytest
+from nbformat.v4 import new_code_cell
 
 import matchlab as ml
 from matchlab.course.copies import copy_notebooks
@@ -36,6 +39,8 @@ PART_2 = {
     "hinted_model(Ridge(0.1))": 'hinted_model(GridSearchCV(Ridge(), {"alpha": [3, 9e9]}, cv=2))',
     "model_selection import KFold": "model_selection import GridSearchCV, KFold",
 }
+KEEP_THE_APPENDIX = """import pathlib
+pathlib.Path("appendix.py").write_text("\\n\\n".join(analysis_code), encoding="utf-8")"""
 
 
 def edit(path, edits):
@@ -58,7 +63,9 @@ def test_the_report_follows_a_student_s_edits(tmp_path, monkeypatch):
     monkeypatch.setenv("MATCHLAB_SCALE", "0.15")
     _, first, second = copy_notebooks("charity", tmp_path)
     edit(first, PART_1)
-    _, failure = run_notebook(edit(second, PART_2), second.name, tmp_path)
+    notebook = edit(second, PART_2)
+    notebook.cells.append(new_code_cell(KEEP_THE_APPENDIX))
+    _, failure = run_notebook(notebook, second.name, tmp_path)
     assert failure is None, str(failure)
 
     (pdf,) = tmp_path.glob("hand_in/*.pdf")
@@ -103,6 +110,14 @@ def test_the_report_follows_a_student_s_edits(tmp_path, monkeypatch):
     # One question cannot match a formula that holds the planted shapes, and the report must say so.
     (verdict,) = re.findall(r"There,guess(.*?)Table", body)
     assert re.search(r"isclearlybehind[^.]*formula", verdict) and "ahead" not in verdict
+
+    # The appendix runs by itself, away from the notebooks, and makes the same predictions.
+    (alone := tmp_path / "alone").mkdir()
+    code = (tmp_path / "appendix.py").rename(alone / "appendix.py").read_text(encoding="utf-8")
+    assert "matchlab.studies" not in code and "run_shared_cells" not in code
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    subprocess.run([sys.executable, "appendix.py"], cwd=alone, check=True)
+    assert ml.read_table(next(alone.glob("hand_in/*.xlsx"))).equals(sheet)
 
 
 @pytest.mark.parametrize(

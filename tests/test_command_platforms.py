@@ -11,6 +11,9 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from typer.testing import CliRunner
+
+from matchlab.cli import app
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="4"/></svg>'
 
@@ -43,9 +46,9 @@ def matchlab(command, **options):
 
 def test_a_letter_that_the_encoding_lacks_is_escaped():
     escaped = r"p\u0142atno\u015b\u0107"
-    done = matchlab("audit table.csv --target y", encoding="cp1252")
-    assert (done.returncode, done.stderr) == (1, "") and escaped in done.stdout
-    done = matchlab("audit table.csv --target y --json", encoding="cp1252")
+    done = CliRunner("cp1252").invoke(app, "audit table.csv --target y")
+    assert (done.exit_code, done.stderr) == (1, "") and escaped in done.stdout
+    done = CliRunner("cp1252").invoke(app, "audit table.csv --target y --json")
     assert json.loads(done.stdout)["drop"] == ["płatność"]
     done = matchlab("copy charity płatność", encoding="cp1252")
     assert done.returncode == 0 and escaped in done.stdout
@@ -60,6 +63,14 @@ def test_a_command_works_without_the_libraries_that_it_does_not_need(command):
 def test_data_can_be_simulated_without_pyarrow():
     script = "import matchlab as ml; print(ml.simulate('charity', scale=0.1).attrs['source'])"
     assert python(script, without=["pyarrow"]).stdout == "simulated\n"
+
+
+def test_a_pdf_is_made_without_the_slow_imports_that_it_does_not_need():
+    script = "from matchlab.cli import app; app(standalone_mode=False); print(*sys.modules)"
+    loaded = python(script, "render", "work.ipynb", "--out", "work.pdf").stdout.split()
+    assert "typst" in loaded and not {"pandas", "scipy", "lark"} & {*loaded}
+    script = "import matchlab as ml; ml.Document('Gifts').to_pdf()"
+    assert python(script, without=["nbformat", "pandas"]).returncode == 0
 
 
 def test_a_page_without_typst_keeps_its_pictures_and_marks_its_formulas():

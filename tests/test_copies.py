@@ -1,26 +1,19 @@
 """A student's copy of a study: what it holds, how edits travel, and what is handed in."""
 
 import ast
-import json
-import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 
-import pypdf
 import pytest
 from bs4 import BeautifulSoup
 from IPython.core.inputtransformer2 import TransformerManager
-from nbformat.v4 import new_code_cell
 from typer.testing import CliRunner
 
-from matchlab import read_table
 from matchlab.cli import app
 from matchlab.course.catalogue import STUDIES
 from matchlab.course.sharing import imports_in, names_in, shared_code
 from matchlab.exercises.feedback import exercises_in
-from matchlab.rendering.kernels import notebook_text, read_notebook, run_notebook
+from matchlab.rendering.kernels import notebook_text, read_notebook
 
 each_study = pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
 
@@ -109,26 +102,3 @@ def test_a_hand_in_holds_the_student_s_words_and_not_our_scaffolding():
     questions = [cell.metadata.matchlab.name for cell in prompts]
     assert [each in result.output for each in questions] == [False] + [True] * (len(prompts) - 1)
     assert "Exercise 3" in result.output and "Exercise 1" not in result.output
-
-
-def test_an_edit_in_part_1_reaches_part_2_and_its_appendix_runs_alone(tmp_path):
-    matchlab("copy", "charity", "mine")
-    first = Path("mine/1_reproduce.ipynb")
-    text, edits = re.subn(r"\bCOST = [\d.]+", "COST = 3.25", first.read_text(encoding="utf-8"))
-    first.write_text(text, encoding="utf-8")
-    second = read_notebook(Path("mine/2_improve.ipynb"))
-    keep = "import json, pathlib\npathlib.Path('code.json').write_text(json.dumps(analysis_code))"
-    second.cells.append(new_code_cell(keep))
-    _, failure = run_notebook(second, "2_improve", tmp_path / "mine")
-    assert edits == 1 and failure is None, str(failure)
-    (report,) = Path("mine/hand_in").glob("*.pdf")
-    assert "$3.25" in pypdf.PdfReader(report).pages[0].extract_text()
-
-    code = "\n\n".join(json.loads(Path("mine/code.json").read_text()))
-    assert "matchlab.studies" not in code and "run_shared_cells" not in code
-    Path("appendix.py").write_text(code, encoding="utf-8")
-    subprocess.run(
-        [sys.executable, "appendix.py"], env=os.environ | {"MPLBACKEND": "agg"}, check=True
-    )
-    theirs, alone = (next(Path(folder).glob("*.xlsx")) for folder in ["mine/hand_in", "hand_in"])
-    assert read_table(theirs).equals(read_table(alone))

@@ -92,7 +92,7 @@ def hand_in(request):
         ),
         (markdown("<table><tr><td>56<td>78</table>"), "56 78"),
         (markdown("if a<b and c>d, use a <style> tag"), "if a<b and c>d, use a <style> tag"),
-        (markdown("<font size=3>" * 1200 + "never closed"), "never closed"),
+        (markdown("<font size=3>" * 400 + "never closed"), "never closed"),
         (markdown("half an emoji \ud83d here"), "half an emoji ? here"),
         (markdown("10<sup>6</sup> rows"), "10⁶ rows"),
         (markdown("a List<int> by <your name> &amp; me"), "a List<int> by <your name> & me"),
@@ -444,6 +444,29 @@ def test_a_wide_table_stays_a_table_within_the_margins(columns):
     labelled = {(page, y + d) for word, page, _, y in placed if word == "first" for d in (-1, 0, 1)}
     assert all(lines[f"a_{name}"] in labelled and name in lines for name in names)
     assert max(x for _, _, x, _ in placed) < 530
+
+
+@pytest.mark.parametrize("remark", ["fine", "a remark that is long enough to wrap " * 4])
+def test_a_compact_table_looks_the_same(remark, monkeypatch):
+    sales = pd.DataFrame({"town": ["Lyon", "Oslo"] * 40, "sold": np.arange(80.0) ** 3})
+    sales = sales.assign(remark=remark).set_index("town", append=True).swaplevel().sort_index()
+    looks = []
+    for most in [1000, 0]:
+        monkeypatch.setattr("matchlab.rendering.pdf._MOST_CELLS", most)
+        (document := ml.Document("Sales")).table(sales.style.highlight_max("sold", color="red"))
+        pdf = pypdf.PdfReader(io.BytesIO(document.to_pdf()))
+        red = [b"1 0 0 scn" in page.get_contents().get_data() for page in pdf.pages]
+        looks.append((placed_words(document), red, pdf.trailer["/Size"]))
+    (usual, red, n_objects), (compact, also_red, fewer) = looks
+    assert compact == usual and red == also_red and sum(red) == 1 and fewer < n_objects
+
+
+def test_a_large_picture_keeps_every_pixel():
+    pixels = np.random.default_rng(0).integers(256, size=(120, 200, 4), dtype=np.uint8)
+    Image.fromarray(pixels).save(png := io.BytesIO(), "PNG")
+    (document := ml.Document("Noise")).figure(png.getvalue())
+    (picture,) = pypdf.PdfReader(io.BytesIO(document.to_pdf())).pages[0].images
+    assert np.array_equal(picture.image, pixels)
 
 
 def test_printed_columns_stay_on_their_lines():

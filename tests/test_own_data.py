@@ -10,12 +10,14 @@ import pandas as pd
 import pypdf
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
 
 import matchlab as ml
 from matchlab.course.copies import copy_notebooks
-from matchlab.rendering.documents import render_notebook
 from matchlab.rendering.kernels import notebook_text, read_notebook
+from matchlab.rendering.pages import render_notebook
 
 OF_THE_EXAMPLE = re.compile(r"gym|member|survey|visit", re.IGNORECASE)
 
@@ -147,8 +149,30 @@ def test_people_who_can_only_be_remembered_give_no_skill_and_a_hand_in_has_no_ex
     rng, person = np.random.default_rng(0), np.repeat(np.arange(60), 4)
     table = pd.DataFrame(rng.normal(size=(60, 3))[person], columns=["a", "b", "score"])
     table = (table + rng.normal(0, 0.05, table.shape)).assign(patient=person)
-    page = text_of(render_notebook(copy_for(table, TARGET="score"), Path("mine.pdf"), run=True))
+    copy = copy_for(table, TARGET="score", chosen="forest")  # which remembers best
+    notebook = read_notebook(copy)
+    for cell in notebook.cells:
+        cell.source = re.sub(r'models\["blend"\] = .*', "", cell.source)
+    copy.write_text(notebook_text(notebook), encoding="utf-8")
+    page = text_of(render_notebook(copy, Path("mine.pdf"), run=True))
     for text in [page, text_of("results/report.pdf")]:
         assert "so it is not clearly better" in text and not OF_THE_EXAMPLE.search(text)
     assert page.startswith("Predicting score in mine.csv") and "Permutation importance" not in page
     assert "matchlab copy" not in page and "SIMULATED" not in text_of("results/report.pdf")
+
+
+def test_the_conclusion_names_the_words_that_tell():
+    rng = np.random.default_rng(0)
+    liked = rng.random(300) < 0.5
+    tone = np.where(liked ^ (rng.random(300) < 0.2), "tasty", "stale")
+    filler = rng.choice(["the", "bread", "came", "today", "with", "some", "jam", "too"], (300, 6))
+    reviews = [
+        " ".join(rng.permutation([*rest, word])) for word, rest in zip(tone, filler, strict=True)
+    ]
+    table = pd.DataFrame({"review": reviews, "verdict": np.where(liked, "good", "poor")})
+    project = ml.Project(ml.audit(table, "verdict", known=["review"]))
+    fitted = project.cross_fit(make_pipeline(ml.TableEncoder(), LogisticRegression()))
+    said = project.describe_conclusion(
+        project.judge(fitted), "our model", project.importance(fitted)
+    )
+    assert "with 'good' are 'tasty'" in said and "with 'poor' are 'stale'" in said

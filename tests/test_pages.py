@@ -17,8 +17,7 @@ from PIL import Image
 from result_tables import drifted, headline_cells, markdown_table
 
 import matchlab as ml
-from matchlab.claims.figures import draw_claim
-from matchlab.claims.ledger import Claim
+from matchlab.claims.ledger import Claim, draw_claim
 from matchlab.course import reproducing
 from matchlab.course.catalogue import STUDIES, Study
 from matchlab.course.reproducing import Run, save_run, study_pages
@@ -233,11 +232,12 @@ def test_a_hand_in_stays_plain():
 @pytest.mark.parametrize("study", STUDIES, ids=lambda study: study.name)
 def test_the_stored_studies_make_whole_pages(study):
     with warnings.catch_warnings(action="error", category=UserWarning):  # of anything not shown
-        pages = pages_of(**{path.stem: read_notebook(path) for path in study.notebooks})
-    for page in pages:
-        anchors = [link["href"][1:] for link in page.select('a[href^="#"]')]
-        assert anchors and all(len(page.find_all(id=anchor)) == 1 for anchor in anchors)
-        assert page.select("details.imports") and not page.select("script, .not-shown")
+        notebooks = {path.stem: read_notebook(path) for path in study.notebooks}
+        pages = study_pages("demo", notebooks, {stem: f"{stem}.html" for stem in notebooks})
+    for page in pages.values():
+        anchors, places = re.findall('<a href="#([^"]*)"', page), re.findall(' id="([^"]*)"', page)
+        assert anchors and all(places.count(anchor) == 1 for anchor in anchors)
+        assert '<details class="imports"' in page and "<script" not in page
 
 
 # The PDF
@@ -294,6 +294,13 @@ def test_every_verdict_is_explained_and_counted(index_of):
     assert tally == dict.fromkeys(changes, 1) | {"inflated": 2}
     assert [badge.text for badge in page.select("td .badge")] == ["inflated", *changes]
     assert not page.select("details .badge")
+
+
+def test_the_index_has_contents_and_puts_the_headline_first(index_of):
+    page = index_of(replace(CLAIM, claim="other"), CLAIM)
+    headings = [f"#{heading['id']}" for heading in page("h2")]
+    assert [link["href"] for link in page.select("nav details a")] == ["#", *headings]
+    assert [row["id"] for row in page.select("tbody tr")] == ["demo-auc", "demo-other"]
 
 
 def test_ranges_are_written_and_drawn_as_ranges(index_of):

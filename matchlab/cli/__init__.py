@@ -12,16 +12,18 @@ import os
 import subprocess
 import sys
 import warnings
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
+from inspect import signature
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
-from tqdm import tqdm
+from typer.core import TyperGroup
 
 from .._core.files import data_folder, require_new_page
 from .._core.libraries import explained, require
@@ -30,8 +32,34 @@ from ..auditing.findings import CommandLine, program, shell_join
 if TYPE_CHECKING:
     from matchlab.data.sources import Source
 
+# %% ../../nbs/api/cli/index.ipynb #2ee1d62c
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """Turn a complaint about the input into a message and status 2, and a warning into a line."""
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        for stream in [sys.stdout, sys.stderr]:
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        try:
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda text, *_, **__: _aside(f"Warning: {text}")
+                return super().invoke(ctx)
+        except (ValueError, OSError) as error:
+            _aside(f"Error: {error}")
+        except ModuleNotFoundError as error:
+            step = "A PDF" if error.name == "typst" else "This command"
+            _aside(f"Error: {explained(error, step)}")
+        except KeyboardInterrupt:
+            _aside("Stopped.")
+            raise typer.Exit(130) from None
+        raise typer.Exit(2)
+
+
+_aside = partial(typer.echo, err=True)
+
 # %% ../../nbs/api/cli/index.ipynb #25a951da
 app = typer.Typer(
+    cls=_Commands,
     help="Rerun five course reports, check their claims, and check your own.",
     no_args_is_help=True,
     add_completion=False,
@@ -40,39 +68,17 @@ app = typer.Typer(
 data_app = typer.Typer(help="List, download and verify the data sets.", no_args_is_help=True)
 app.add_typer(data_app, name="data")
 
-# %% ../../nbs/api/cli/index.ipynb #32e4ab94
-@contextmanager
-def _plain_errors(step: str = "This command") -> Iterator[None]:
-    """Turn a complaint about the input into a message and status 2, and a warning into a line.
-
-    If a library is missing, the message says that `step` needs it.
-    """
-    for stream in [sys.stdout, sys.stderr]:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda text, *_, **__: typer.echo(f"Warning: {text}", err=True)
-            yield
-    except (ValueError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
-        raise typer.Exit(2) from error
-    except ModuleNotFoundError as error:
-        typer.echo(f"Error: {explained(error, step)}", err=True)
-        raise typer.Exit(2) from error
-    except KeyboardInterrupt:
-        typer.echo("Stopped.", err=True)
-        raise typer.Exit(130) from None
-
 # %% ../../nbs/api/cli/index.ipynb #9101ccdc
 def _announce(title: str, run: Any) -> None:
+    from tqdm import tqdm
+
     simulated = any(claim.source == "simulated" for claim in run.claims)
     done = f"{title}: {len(run.claims)} claims in {run.seconds:.0f} s"
     beside = [name for name in run.files if ".new" in name]
     with tqdm.external_write_mode():
         typer.echo(run.problem or done + ", on SIMULATED data" * simulated, err=bool(run.problem))
         if run.last_good:
-            typer.echo(f"Kept the results of {run.last_good.finished}, marked as old.", err=True)
+            _aside(f"Kept the results of {run.last_good.finished}, marked as old.")
         if beside:
             typer.echo(
                 f"Kept the files that are edited or open. The new ones are {', '.join(beside)}."
@@ -89,18 +95,17 @@ def reproduce_command(
 ) -> None:
     """Run the studies, and write their pages, the ledger and an index."""
     failed, out = False, out.expanduser()
-    with _plain_errors():
-        require("pyarrow", "A study")  # each reads its data with it, so say so before any starts
-        from matchlab.course.catalogue import STUDIES, find_study
-        from matchlab.course.reproducing import reproduce_studies, write_overview
+    require("pyarrow", "A study")  # each reads its data with it, so say so before any starts
+    from matchlab.course.catalogue import STUDIES, find_study
+    from matchlab.course.reproducing import reproduce_studies, write_overview
 
-        chosen = list(dict.fromkeys(map(find_study, studies))) if studies else STUDIES
-        data_folder()
-        with closing(reproduce_studies(chosen, out, jobs=jobs)) as runs:
-            for run in runs:
-                ledger, index = write_overview(out)
-                _announce(find_study(run.study).title, run)
-                failed |= bool(run.problem)
+    chosen = list(dict.fromkeys(map(find_study, studies))) if studies else STUDIES
+    data_folder()
+    with closing(reproduce_studies(chosen, out, jobs=jobs)) as runs:
+        for run in runs:
+            ledger, index = write_overview(out)
+            _announce(find_study(run.study).title, run)
+            failed |= bool(run.problem)
     if ledger.name != "ledger.csv":
         typer.echo(f"Kept ledger.csv, which is edited or open. The new one is {ledger}.")
     typer.echo(f"Open {index}")
@@ -232,56 +237,44 @@ def audit_command(
     encoding: Annotated[str | None, _reading_option("The encoding, such as cp1250.")] = None,
 ) -> None:
     """Look for leaks, repeats, drift and luck in a table. The status is 1 if it finds an error."""
-    with _plain_errors():
-        if out:
-            require_new_page(out)
-        from matchlab._core.columns import find_column
-        from matchlab.auditing.auditor import audit
-        from matchlab.auditing.shift import read_test
-        from matchlab.io.reading import read_table
-        from matchlab.tables.schema import Schema
+    if out:
+        require_new_page(out)
+    from matchlab._core.columns import find_column
+    from matchlab.auditing.auditor import audit
+    from matchlab.auditing.shift import read_test
+    from matchlab.io.reading import read_table
+    from matchlab.tables.schema import Schema
 
-        declared = _declarations(schema)
-        options: dict[str, Any] = {
-            "text": _split_names(text),
-            "missing": missing,
-            "decimal": decimal,
-            "dayfirst": dayfirst,
-            "last_year": last_year,
-            "sheet": sheet,
-            "header": header,
-            "names": _split_names(names) or None,
-            "skip": skip or [],
-            "separator": separator,
-            "quotes": quotes,
-            "encoding": encoding,
-        }
-        table = read_table(file, **options)
-        tested = read_test(test, file, table, target, options) if test else None
-        if not (read_as := table.attrs.get("encoding", "utf")).startswith("utf") and not encoding:
-            typer.echo(f"Read as {read_as}. If letters look wrong, give --encoding.", err=True)
-        for line in table.attrs["set_aside"]:
-            typer.echo(f"Set aside. {line}", err=True)
-        for line in [] if tested is None else tested.attrs["set_aside"]:
-            typer.echo(f"Set aside in the test file. {line}", err=True)
-        words = {find_column(table, name): "category" for name in _split_names(text)}
-        table = table.astype(words)
-        result = audit(
-            table,
-            target,
-            test=tested,
-            ignore=_column_names(ignore, table.columns),
-            known=_column_names(known, table.columns),
-            task=task,
-            pos_label=pos_label,
-            groups=_column_or_none("groups", groups, no_groups, table.columns),
-            time=_column_or_none("time", time, no_time, table.columns),
-            schema=Schema(table, **declared) if schema else None,
-        )
-        result = replace(result, interface=_command_line(context))
-        typer.echo(result.to_json() if json else repr(result))
-        if out:
-            typer.echo(f"Saved {result.save(out)}", err=True)
+    declared = _declarations(schema)
+    options = {name: context.params[name] for name in [*signature(read_table).parameters][1:]}
+    options |= {"text": _split_names(text), "names": _split_names(names) or None}
+    options |= {"missing": missing, "skip": skip or []}
+    table = read_table(file, **options)
+    tested = read_test(test, file, table, target, options) if test else None
+    if not (read_as := table.attrs.get("encoding", "utf")).startswith("utf") and not encoding:
+        _aside(f"Read as {read_as}. If letters look wrong, give --encoding.")
+    for line in table.attrs["set_aside"]:
+        _aside(f"Set aside. {line}")
+    for line in [] if tested is None else tested.attrs["set_aside"]:
+        _aside(f"Set aside in the test file. {line}")
+    words = {find_column(table, name): "category" for name in _split_names(text)}
+    table = table.astype(words)
+    result = audit(
+        table,
+        target,
+        test=tested,
+        ignore=_column_names(ignore, table.columns),
+        known=_column_names(known, table.columns),
+        task=task,
+        pos_label=pos_label,
+        groups=_column_or_none("groups", groups, no_groups, table.columns),
+        time=_column_or_none("time", time, no_time, table.columns),
+        schema=Schema(table, **declared) if schema else None,
+    )
+    result = replace(result, interface=_command_line(context))
+    typer.echo(result.to_json() if json else repr(result))
+    if out:
+        _aside(f"Saved {result.save(out)}")
     raise typer.Exit(int(not result.ok))
 
 # %% ../../nbs/api/cli/index.ipynb #5941ea88
@@ -290,12 +283,11 @@ def lesson_command(
     name: Annotated[str, typer.Argument(help="A finding's lesson, such as target_leak.")],
 ) -> None:
     """Show a worked example of a fault that an audit finds, and its cure."""
-    with _plain_errors():
-        from matchlab.auditing.findings import worked_lessons
+    from matchlab.auditing.findings import worked_lessons
 
-        if name not in (lessons := worked_lessons()):
-            raise ValueError(f"There is no lesson {name!r}. Choose from {', '.join(lessons)}.")
-        typer.echo("\n\n".join(lessons[name]).replace("**", ""))
+    if name not in (lessons := worked_lessons()):
+        raise ValueError(f"There is no lesson {name!r}. Choose from {', '.join(lessons)}.")
+    typer.echo("\n\n".join(lessons[name]).replace("**", ""))
 
 # %% ../../nbs/api/cli/index.ipynb #00e8ed0f
 _STATUSES = {"flawed": 1, "not checked": 3, "no mistake found": 0}  # the first that applies counts
@@ -322,37 +314,36 @@ def check_command(
     ] = True,
 ) -> None:
     """Read code for leaks. The status is 1 if a file is flawed, and else 3 if one was not checked."""
-    with _plain_errors():
-        if out:
-            require_new_page(out)
-        from matchlab.checking.checker import check_notebook
-        from matchlab.checking.code import code_files
-        from matchlab.checking.results import NotebookCheck, save_page
+    if out:
+        require_new_page(out)
+    from matchlab.checking.checker import check_notebook
+    from matchlab.checking.code import code_files
+    from matchlab.checking.results import NotebookCheck, save_page
 
-        paths, results, unread = code_files(files), [], False
-        several = len(paths) > 1 or files[0].is_dir()
-        for path in paths:
-            try:
-                results.append(check_notebook(path, run=run, timeout=timeout, progress=True))
-            except (ValueError, OSError) as error:
-                if not several:
-                    raise
-                results.append(NotebookCheck(str(path), notes=[str(error)], finished=False))
-                unread = True
-            if not json and (not several or results[-1].verdict != "no mistake found"):
-                heading, _, rest = repr(results[-1]).partition("\n")
-                typer.echo(f"{typer.style(heading, fg=_COLOURS[results[-1].verdict])}\n{rest}\n")
-        if json:
-            each = [result.to_dict() for result in results]
-            findings = [found | {"file": one["file"]} for one in each for found in one["findings"]]
-            together = {"ok": all(one["ok"] for one in each), "findings": findings, "files": each}
-            typer.echo(dumps(together if several else each[0], indent=2))
-        for result in results if several and not json else []:
-            checks = ", ".join(dict.fromkeys(row["check"] for row in result.listed("findings")))
-            word = typer.style(f"{result.verdict:16}", fg=_COLOURS[result.verdict])
-            typer.echo(f"{word}  {result.file}{f'  ({checks})' * bool(checks)}")
-        if out:
-            typer.echo(f"Saved {save_page(results, out)}", err=True)
+    paths, results, unread = code_files(files), [], False
+    several = len(paths) > 1 or files[0].is_dir()
+    for path in paths:
+        try:
+            results.append(check_notebook(path, run=run, timeout=timeout, progress=True))
+        except (ValueError, OSError) as error:
+            if not several:
+                raise
+            results.append(NotebookCheck(str(path), notes=[str(error)], finished=False))
+            unread = True
+        if not json and (not several or results[-1].verdict != "no mistake found"):
+            heading, _, rest = repr(results[-1]).partition("\n")
+            typer.echo(f"{typer.style(heading, fg=_COLOURS[results[-1].verdict])}\n{rest}\n")
+    if json:
+        each = [result.to_dict() for result in results]
+        findings = [found | {"file": one["file"]} for one in each for found in one["findings"]]
+        together = {"ok": all(one["ok"] for one in each), "findings": findings, "files": each}
+        typer.echo(dumps(together if several else each[0], indent=2))
+    for result in results if several and not json else []:
+        checks = ", ".join(dict.fromkeys(row["check"] for row in result.listed("findings")))
+        word = typer.style(f"{result.verdict:16}", fg=_COLOURS[result.verdict])
+        typer.echo(f"{word}  {result.file}{f'  ({checks})' * bool(checks)}")
+    if out:
+        _aside(f"Saved {save_page(results, out)}")
     verdicts = {result.verdict for result in results} - (set() if strict else {"not checked"})
     raise typer.Exit(
         2 if unread else next((n for word, n in _STATUSES.items() if word in verdicts), 0)
@@ -371,13 +362,12 @@ def copy_command(
     ] = False,
 ) -> None:
     """Copy a study's notebooks into a folder to work on. Nothing is overwritten."""
-    with _plain_errors():
-        from matchlab.course.copies import copy_notebooks
+    from matchlab.course.copies import copy_notebooks
 
-        for path in copy_notebooks(study, folder, solutions=solutions):
-            typer.echo(f"Wrote {path}")
-        command = shell_join([*program(), "lab", str(path.parent)])
-        typer.echo(f"Open your copy with: {command}")
+    for path in copy_notebooks(study, folder, solutions=solutions):
+        typer.echo(f"Wrote {path}")
+    command = shell_join([*program(), "lab", str(path.parent)])
+    typer.echo(f"Open your copy with: {command}")
 
 # %% ../../nbs/api/cli/index.ipynb #56961292
 @app.command("lab")
@@ -385,24 +375,21 @@ def lab_command(
     folder: Annotated[Path, typer.Argument(help="The folder of notebooks.")] = Path(),
 ) -> None:
     """Open a folder of notebooks in JupyterLab."""
-    with _plain_errors():
-        if not (folder := folder.expanduser()).is_dir():
-            raise NotADirectoryError(f"{folder} is not a folder. `matchlab copy STUDY` makes one.")
-        if find_spec("jupyterlab") is None:
-            install = shell_join([sys.executable, "-m", "pip", "install", "jupyterlab"])
-            raise ValueError(f"JupyterLab is not installed. Get it with: {install}")
-        variables = dict(os.environ)
-        if variables.get("MATCHLAB_DATA"):
-            variables["MATCHLAB_DATA"] = str(data_folder())
-        # JupyterLab would ask the web for news and for a newer version of itself.
-        quiet = [
-            "--LabApp.news_url=None",
-            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-            "--LabApp.extension_manager=readonly",
-        ]
-        lab = subprocess.Popen(
-            [sys.executable, "-m", "jupyterlab", *quiet], cwd=folder, env=variables
-        )
+    if not (folder := folder.expanduser()).is_dir():
+        raise NotADirectoryError(f"{folder} is not a folder. `matchlab copy STUDY` makes one.")
+    if find_spec("jupyterlab") is None:
+        install = shell_join([sys.executable, "-m", "pip", "install", "jupyterlab"])
+        raise ValueError(f"JupyterLab is not installed. Get it with: {install}")
+    variables = dict(os.environ)
+    if variables.get("MATCHLAB_DATA"):
+        variables["MATCHLAB_DATA"] = str(data_folder())
+    # JupyterLab would ask the web for news and for a newer version of itself.
+    quiet = [
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    lab = subprocess.Popen([sys.executable, "-m", "jupyterlab", *quiet], cwd=folder, env=variables)
     while lab.returncode is None:
         with suppress(KeyboardInterrupt):  # JupyterLab hears it too, and asks before it stops
             lab.wait()
@@ -423,11 +410,10 @@ def render_command(
     run: Annotated[bool, typer.Option("--run", help="Run it afresh, in its own folder.")] = False,
 ) -> None:
     """Turn a notebook into a self-contained HTML page or a PDF."""
-    with _plain_errors("A PDF" if out and out.suffix.lower() == ".pdf" else "This command"):
-        from matchlab.rendering.documents import render_notebook
+    from matchlab.rendering.pages import render_notebook
 
-        out = out or notebook.with_suffix(".html")
-        written = render_notebook(notebook, out, title=title, author=author, code=code, run=run)
+    out = out or notebook.with_suffix(".html")
+    written = render_notebook(notebook, out, title=title, author=author, code=code, run=run)
     typer.echo(f"Wrote {written}")
 
 # %% ../../nbs/api/cli/index.ipynb #84fe2368
@@ -439,15 +425,14 @@ def assign_command(
     target: Annotated[str | None, typer.Option(help="Its column to predict.")] = None,
 ) -> None:
     """Write an assignment that nbgrader can grade. Nothing is overwritten."""
-    with _plain_errors():
-        from matchlab.course.assignments import write_assignment
+    from matchlab.course.assignments import write_assignment
 
-        for path in write_assignment(study, folder, table, target):
-            typer.echo(f"Wrote {path}")
-        typer.echo(
-            "Hand out student/. Keep teacher/, which has the solutions and rubrics, to grade with."
-        )
-        typer.echo("Put nbgrader_config.py in the folder where you run nbgrader.")
+    for path in write_assignment(study, folder, table, target):
+        typer.echo(f"Wrote {path}")
+    typer.echo(
+        "Hand out student/. Keep teacher/, which has the solutions and rubrics, to grade with."
+    )
+    typer.echo("Put nbgrader_config.py in the folder where you run nbgrader.")
 
 # %% ../../nbs/api/cli/index.ipynb #03196b2c
 _Names = Annotated[list[str] | None, typer.Argument(help="The data sets; all by default.")]
@@ -462,30 +447,26 @@ def _chosen(names: list[str] | None) -> "list[Source]":
 @data_app.command("list")
 def list_command() -> None:
     """Show each data set, whether its file is here, and who made it."""
-    with _plain_errors():
-        from matchlab.data.sources import local_file, sources
+    from matchlab.data.sources import local_file, sources
 
-        typer.echo(f"Data folder: {data_folder()}")
-        for source in sources().values():
-            state = "present" if local_file(source) else "missing"
-            typer.echo(
-                f"\n{source.name}: {source.file}, {state}\n  {source.credit}\n  {source.terms}"
-            )
+    typer.echo(f"Data folder: {data_folder()}")
+    for source in sources().values():
+        state = "present" if local_file(source) else "missing"
+        typer.echo(f"\n{source.name}: {source.file}, {state}\n  {source.credit}\n  {source.terms}")
 
 # %% ../../nbs/api/cli/index.ipynb #98530ece
 @data_app.command("download")
 def download_command(names: _Names = None) -> None:
     """Download the files that are missing. A file already here is never replaced."""
     failed = False
-    with _plain_errors():
-        from matchlab.data.sources import DataUnavailableError, fetch
+    from matchlab.data.sources import DataUnavailableError, fetch
 
-        for source in _chosen(names):
-            try:
-                typer.echo(f"{source.name}: {fetch(source)}")
-            except DataUnavailableError as error:
-                typer.echo(f"{source.name}: {error}", err=True)
-                failed = True
+    for source in _chosen(names):
+        try:
+            typer.echo(f"{source.name}: {fetch(source)}")
+        except DataUnavailableError as error:
+            _aside(f"{source.name}: {error}")
+            failed = True
     raise typer.Exit(int(failed))
 
 # %% ../../nbs/api/cli/index.ipynb #e921c6ec
@@ -509,8 +490,7 @@ def _file_status(source: "Source") -> str:
 @data_app.command("verify")
 def verify_command(names: _Names = None) -> None:
     """Check the files against their pins. A missing file fails only if you name it."""
-    with _plain_errors():
-        states = {source.name: _file_status(source) for source in _chosen(names)}
+    states = {source.name: _file_status(source) for source in _chosen(names)}
     for name, state in states.items():
         typer.echo(f"{name}: {state}")
     fine = ("real",) if names else ("real", "missing")

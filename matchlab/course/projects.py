@@ -21,7 +21,7 @@ from .._core.libraries import progress_bar
 from ..auditing.report import Audit, paragraph_text, question_steps
 from . import narrative
 from ..evaluation.comparison import Comparison, compare_models
-from ..evaluation.intervals import Interval, interval_table
+from ..evaluation.intervals import interval_table
 from ..evaluation.scorers import choose_metric
 from ..evaluation.splitters import Fitted, enough_folds, inner_folds
 from ..evaluation.tasks import task_of
@@ -167,13 +167,10 @@ class Project:
         if self.positive is None or aim is None or not hasattr(model, "predict_proba"):
             return model
         chances = self._held_out_chances(model, X, y, inner)
-        threshold = choose_threshold(
-            y.to_numpy()[chances.index] == self.positive, chances.to_numpy(), aim
-        )
+        truth = y.to_numpy()[chances.index] == self.positive
         options = {"pos_label": self.positive, "response_method": "predict_proba"}
-        return FixedThresholdClassifier(FrozenEstimator(model), threshold=threshold, **options).fit(
-            X, y
-        )
+        options["threshold"] = choose_threshold(truth, chances.to_numpy(), aim)
+        return FixedThresholdClassifier(FrozenEstimator(model), **options).fit(X, y)
 
     def _held_out_chances(self, model: Any, X: Any, y: Any, folds: Any) -> pd.Series:
         if isinstance(model, TableClassifier):
@@ -207,8 +204,7 @@ class Project:
 
     def scores(self, judged: Comparison) -> pd.DataFrame:
         """The table of what `judge` found, with a loss as a positive number."""
-        rows = judged.table[["estimate", "low", "high"]].iterrows()
-        return interval_table({str(name): self._metric.shown(Interval(*row)) for name, row in rows})
+        return interval_table(narrative.shown_scores(judged, self._metric))
 
     def sound_test(self, model: Any, metric: str) -> dict[str, Any]:
         """A model's score on the folds, as the `honest` and `baseline` of `Ledger.record`.
@@ -220,18 +216,14 @@ class Project:
         measure = narrative.find_metric(metric, self._result.task, claimed=True)
         folds = progress_bar(self.folds, "Folds")
         fitted = [clone(model).fit(self.X.iloc[train], self.y.iloc[train]) for train, _ in folds]
-        table = self._compare({"model": fitted}, measure.scoring).table
-        honest, baseline = (
-            measure.shown(Interval(*row)) for row in table[["estimate", "low", "high"]].to_numpy()
-        )
+        judged = self._compare({"model": fitted}, measure.scoring)
+        honest, baseline = narrative.shown_scores(judged, measure).values()
         if measure.scoring != "recall":
             return {"honest": honest, "baseline": baseline.estimate}
         tests = (self.X.iloc[test] for _, test in self.folds)
         said = np.concatenate([one.predict(X) for one, X in zip(fitted, tests, strict=True)])
-        return {
-            "honest": honest,
-            "baseline": np.mean(said == self.positive),
-        }  # as many flags, by lot
+        by_lot = np.mean(said == self.positive)  # the recall of as many flags, given at random
+        return {"honest": honest, "baseline": by_lot}
 
     def importance(self, fitted: Sequence[Any]) -> pd.DataFrame:
         """How far the AUC or R² falls when a column is shuffled: the mean and range of the folds.
@@ -244,9 +236,8 @@ class Project:
         pairs = list(zip(self._one_a_fold(fitted), self.folds, strict=True))
         for model, (_, test) in progress_bar(pairs, "Shuffling"):
             y = task.encode(self.y.to_numpy()[test := rng.permutation(test)])
-            kept = np.argsort(pd.Series(task.rare(y)).groupby(task.rare(y)).cumcount().to_numpy())[
-                :most
-            ]
+            turn = pd.Series(test).groupby(task.rare(y)).cumcount()
+            kept = np.argsort(turn.to_numpy())[:most]
             X, y = self.X.iloc[test[kept]], y[kept]
             copies = [X, *(X.copy() for _ in X.columns)]
             for name, shuffled in zip(X.columns, copies[1:], strict=True):
@@ -330,7 +321,7 @@ class Project:
             f"We compared {len(final)} models, and predict with “{narrative.escape_markdown(chosen)}”. "
             "These are their steps and settings, as fitted on all the rows.",
             describe_models(models, self.X.head()),
-            f"{self.describe_folds()} The {self.score_name} is {self._metric.meaning}"
+            f"{self.describe_folds()} The {self.score_name} is {self._metric.meaning}."
             + " Lower is better." * self._metric.is_loss,
         ]
         if threshold := getattr(final[chosen], "threshold", None):
@@ -352,13 +343,15 @@ class Project:
         return narrative.describe_score(judged, name, self._metric, self._result)
 
     def describe_conclusion(self, judged: Comparison, name: str, importance: pd.DataFrame) -> str:
-        """Markdown on how a model compares, and on what it rests.
+        """Markdown on how a model compares, on what it rests, and on the words that tell in a text.
 
         Args:
             judged, name: As for `describe_score`.
             importance: The result of `importance`.
         """
-        return narrative.describe_conclusion(judged, name, importance, self._result)
+        return narrative.describe_conclusion(
+            judged, name, importance, self.X, self.y, self._result.task
+        )
 
     def describe_limits(self) -> str:
         """Markdown on what the score does not show."""

@@ -35,14 +35,13 @@ from matchlab.claims.ledger import (
     claims_table,
     collect_claims,
     shown_figures,
-    shows_simulated_data,
     verdicts_html,
 )
 from .catalogue import STUDIES, Study
 from ..data.sources import DataUnavailableError, fetch, find_source
 from ..exercises.feedback import exercises_in
 from ..models.embeddings import ModelUnavailableError, fetch_model
-from ..rendering.cells import records_claims
+from ..rendering.cells import records_claims, shows_simulated_data
 from matchlab.rendering.kernels import (
     POLL_SECONDS,
     Failure,
@@ -52,7 +51,7 @@ from matchlab.rendering.kernels import (
     run_notebook,
 )
 from ..rendering.outputs import notebook_tree, title_of
-from ..rendering.pages import Part, notebook_page
+from ..rendering.pages import study_page
 from ..rendering.templates import render
 
 # %% ../../nbs/api/course/reproducing.ipynb #f97d3aef
@@ -146,35 +145,17 @@ def _for_reading(notebook: Any, study: str) -> Any:
             cell.source = _INSTRUCTIONS.sub(r"\1", cell.source)
     return notebook
 
-# %% ../../nbs/api/course/reproducing.ipynb #21928935
-def _notebook_title(notebook: Any) -> str | None:
-    alone = copy.copy(notebook)
-    for cell in notebook.cells:
-        alone.cells = [cell]
-        if cell.cell_type == "markdown" and (title := title_of(notebook_tree(alone))):
-            return title
-    return None
-
 # %% ../../nbs/api/course/reproducing.ipynb #2960e2ad
 def study_pages(
     study: str, notebooks: Mapping[str, Any], addresses: Mapping[str, str], notice: str = ""
 ) -> dict[str, str]:
     """The page of each notebook. Both mappings, and the result, are by the stem of its file."""
-    links = {f"{stem}.ipynb": address for stem, address in addresses.items()}
-    parts = [
-        Part(_notebook_title(notebook) or stem, addresses[stem])
-        for stem, notebook in notebooks.items()
-    ]
+    links = {f"{stem}.ipynb": address for stem, address in addresses.items()} | {_INDEX: _INDEX}
+    trees = {stem: notebook_tree(_for_reading(each, study)) for stem, each in notebooks.items()}
+    parts = [{"title": title_of(trees[stem]) or stem, "address": addresses[stem]} for stem in trees]
     return {
-        stem: notebook_page(
-            _for_reading(notebooks[stem], study),
-            links=links | {_INDEX: _INDEX},
-            home=_INDEX,
-            before=before,
-            after=after,
-            notice=notice,
-        )
-        for stem, before, after in zip(notebooks, [None, *parts], [*parts[1:], None], strict=False)
+        stem: study_page(trees[stem], links, home=_INDEX, before=before, after=after, notice=notice)
+        for stem, before, after in zip(trees, [None, *parts], [*parts[1:], None], strict=False)
     }
 
 # %% ../../nbs/api/course/reproducing.ipynb #2ceff91e
@@ -363,12 +344,6 @@ def _evidence(out: Path, run: Run) -> dict[str, str]:
             found |= {key: f"{run.study}/{quote(file)}#{run.study}-{key}" for key in names}
     return found
 
-
-def _split_claims(study: Study, claims: Sequence[Claim]) -> tuple[list[Claim], list[Claim]]:
-    """A study's headline claims, and its others."""
-    headline = [claim for key in study.headline for claim in claims if claim.claim == key]
-    return headline, [claim for claim in claims if claim.claim not in study.headline]
-
 # %% ../../nbs/api/course/reproducing.ipynb #6538ab1b
 def write_overview(out: Path) -> list[Path]:
     """Write the ledger and the index under `out`, and return their paths."""
@@ -389,9 +364,8 @@ def write_overview(out: Path) -> list[Path]:
         positions=_positions,
         meanings=VERDICTS,
         columns=FIGURE_NAMES,
-        evidence=lambda run: _evidence(out, run) if run else {},
+        evidence=lambda run: _evidence(out, run),
         finding_caveat=_finding_caveat,
-        split_claims=_split_claims,
         page_title=lambda run, file: _page_title(out / run.study / file),
     )
     written = [ledger, folder.write("index.html", page)]

@@ -27,9 +27,12 @@ from PIL import Image
 from .._core.libraries import require
 
 # %% ../../nbs/api/rendering/assets.ipynb #422a28cb
+_SOUP = BeautifulSoup("", "html.parser")
+
+
 def element(name: str, *children: PageElement | str, kind: str = "", **attributes: str) -> Tag:
     """An HTML element. `kind` is its class."""
-    tag = BeautifulSoup("", "html.parser").new_tag(name, attrs=attributes)
+    tag = _SOUP.new_tag(name, attrs=attributes)
     if kind:
         tag["class"] = kind
     tag.extend(children)
@@ -81,10 +84,10 @@ def typeset(source: str, files: Mapping[str, bytes] | None = None, **options: An
 # %% ../../nbs/api/rendering/assets.ipynb #cd04f4db
 def missing_glyphs(text: str) -> list[str]:
     """The characters of a text that no font on this machine can show."""
+    if text.isascii():
+        return []
     typst = require("typst", "A PDF")
-    unusual = sorted(
-        letter for letter in set(text) if letter.isprintable() and not letter.isascii()
-    )
+    unusual = sorted(x for x in set(text) if x.isprintable() and not x.isascii())
     probe = "#set document(date: datetime.today())\n" + " ".join(unusual)
     try:
         typst.compile(probe.encode(), font_paths=fonts(), pdf_standards=["a-2b"])

@@ -13,6 +13,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape
 from itertools import pairwise
 from typing import Any
@@ -40,6 +41,7 @@ from .latex import latex_to_typst
 # %% ../../nbs/api/rendering/markup.ipynb #fdc1fcb4
 _FUNCTIONS = {"rgb", "rgba", "hsl", "hsla", "linear-gradient"}
 _LOOKS = r"color|background(-color)?|font-(weight|style)|text-decoration(-line)?"
+_HIDING = "display|visibility"
 _LAYOUT = (
     r"(border|margin|padding|overflow)[\w-]*|(max-)?(width|height)|font-(size|family)|display"
     r"|(text|vertical)-align|white-space|line-height"
@@ -52,7 +54,8 @@ def _tokens(values: list[Any]) -> Iterator[Any]:
         yield from _tokens(getattr(token, "arguments", None) or getattr(token, "content", []))
 
 
-def _declarations(css: Any, names: str) -> dict[str, str]:
+@lru_cache(4096)  # a table's cells share a few styles, and each is read several times
+def _declarations(css: str, names: str) -> dict[str, str]:
     return {
         entry.lower_name: tinycss2.serialize(entry.value).strip().lower()
         for entry in tinycss2.parse_blocks_contents(css)
@@ -67,13 +70,13 @@ def _declarations(css: Any, names: str) -> dict[str, str]:
 # %% ../../nbs/api/rendering/markup.ipynb #9c63d09b
 def style_of(tag: Tag) -> dict[str, str]:
     """The parts of an element's own style that we keep."""
-    return _declarations(tag["style"], f"{_LOOKS}|{_LAYOUT}") if tag.get("style") else {}
+    return dict(_declarations(str(tag.get("style", "")), f"{_LOOKS}|{_LAYOUT}"))
 
 # %% ../../nbs/api/rendering/markup.ipynb #1233a4a4
 def colour_of(tag: Tag, *names: str) -> Any:
     """The first colour in these parts of a style, with its channels from 0 to 1; or None."""
-    style = style_of(tag)
-    values = tinycss2.parse_component_value_list(" ".join(style.get(name, "") for name in names))
+    css = " ".join(style_of(tag).get(name, "") for name in names)
+    values = tinycss2.parse_component_value_list(css)
     colours = (parse_color(token) for token in _tokens(values))
     return next((colour for colour in colours if isinstance(colour, RGBA) and colour.alpha), None)
 
@@ -90,12 +93,13 @@ def gradient_stops(tag: Tag) -> list[tuple[Any, float]]:
     ]
 
 # %% ../../nbs/api/rendering/markup.ipynb #97035b0d
-def _from_sheets(tree: Tag, names: str) -> dict[int, dict[str, str]]:
-    by_id = {f"#{tag['id']}": [tag] for tag in tree.find_all(id=True)}
-    sheet = "\n".join(str(style.string or "") for style in tree.find_all("style"))
+def _from_sheets(tree: Tag) -> dict[int, dict[str, str]]:
     styles: dict[int, dict[str, str]] = {}
+    by_id = {f"#{tag['id']}": [tag] for tag in tree.find_all() if tag.has_attr("id")}
+    sheet = "\n".join(str(style.string or "") for style in tree.find_all("style"))
     for rule in tinycss2.parse_stylesheet(sheet):
-        if rule.type == "qualified-rule" and (looks := _declarations(rule.content, names)):
+        css = tinycss2.serialize(rule.content) if rule.type == "qualified-rule" else ""
+        if looks := _declarations(css, f"{_LOOKS}|{_HIDING}"):
             for selector in map(str.strip, tinycss2.serialize(rule.prelude).split(",")):
                 with suppress(SelectorSyntaxError, NotImplementedError):
                     for tag in by_id.get(selector) or tree.select(selector):
@@ -103,35 +107,26 @@ def _from_sheets(tree: Tag, names: str) -> dict[int, dict[str, str]]:
     return styles
 
 # %% ../../nbs/api/rendering/markup.ipynb #89e61f78
-_TABLE_PARTS = ["thead", "tbody", "tfoot", "tr", "th", "td", "caption"]
-
-
-def _hide_table_parts(tree: Tag) -> None:
-    names = "display|visibility"
-    from_sheets = _from_sheets(tree, names)
-    for tag in tree.find_all(_TABLE_PARTS):
-        style = from_sheets.get(id(tag), {}) | _declarations(tag.get("style", ""), names)
-        if style.get("display") == "none":
-            tag["hidden"] = ""
-        elif style.get("visibility") in {"hidden", "collapse"}:
-            tag.clear()
-
-# %% ../../nbs/api/rendering/markup.ipynb #49e03f81
 BACKGROUND = ["background-color", "background"]
+_TABLE_PARTS = {"thead", "tbody", "tfoot", "tr", "th", "td", "caption"}
 _STYLE_ATTRIBUTES = {"color": "color", "bgcolor": "background-color", "align": "text-align"}
 _PALE = 0.85  # text with every channel above this cannot be read on white
 
 
 def inline_styles(tree: Tag) -> None:
     """Give each element one `style`, which holds all that we keep of its looks."""
-    from_sheets = _from_sheets(tree, _LOOKS)
-    _hide_table_parts(tree)
+    from_sheets = _from_sheets(tree)
     for tag in tree.find_all():
-        old = ";".join(
-            f"{css}:{tag[name]}" for name, css in _STYLE_ATTRIBUTES.items() if tag.get(name)
-        )
-        style = _declarations(old, "|".join(_STYLE_ATTRIBUTES.values()))
-        style |= from_sheets.get(id(tag), {}) | style_of(tag)
+        looks = from_sheets.get(id(tag), {})
+        hiding = {name: looks.pop(name, "") for name in _HIDING.split("|")}
+        hiding |= _declarations(str(tag.get("style", "")), _HIDING)
+        if tag.name in _TABLE_PARTS and hiding["display"] == "none":
+            tag["hidden"] = ""
+        elif tag.name in _TABLE_PARTS and hiding["visibility"] in {"hidden", "collapse"}:
+            tag.clear()
+        old = (f"{css}:{tag[name]}" for name, css in _STYLE_ATTRIBUTES.items() if tag.get(name))
+        style = _declarations(";".join(old), "|".join(_STYLE_ATTRIBUTES.values()))
+        style = style | looks | style_of(tag)
         tag["style"] = ";".join(f"{name}:{value}" for name, value in style.items())
         pale = "color" in style and min((colour_of(tag, "color") or [0])[:3]) > _PALE
         if pale and not any(colour_of(each, *BACKGROUND) for each in [tag, *tag.parents]):
@@ -164,22 +159,28 @@ def _width(drawing: bytes) -> float:
     return float(re.findall(rb'width="([\d.]+)pt"', drawing)[0]) / 10
 
 
-def _draw(latex: str, display: bool, macros: Macros | None) -> Tag:
+@lru_cache(1024)  # the same few symbols recur
+def _drawing(markup: str, display: bool) -> tuple[bytes, float | None]:
+    """A formula as SVG, and its depth in ems if it stands in a line of text."""
     typst = require("typst", "Drawing a formula")
-    markup = latex_to_typst(latex, macros)
-    if not latex.isascii() and (missing := missing_glyphs(latex)):
-        raise ValueError(f"no font on this machine has {missing[0]}")
     sheet = _SHEET.format(markup=markup, gap=" " * display)
     drawing = typeset(sheet, format="svg")
     if _width(drawing) > _WIDEST:
         with suppress(ValueError):  # it cannot be broken into lines that fit
-            drawing = typeset(_BROKEN_SHEET.format(markup=markup, widest=_WIDEST), format="svg")
-            display = True
+            return typeset(_BROKEN_SHEET.format(markup=markup, widest=_WIDEST), format="svg"), None
+    if display:
+        return drawing, None
+    depth = typst.query(sheet.encode(), "<depth>", "value", one=True, font_paths=fonts())
+    return drawing, float(depth) / 10
+
+
+def _draw(latex: str, display: bool, macros: Macros | None) -> Tag:
+    drawing, depth = _drawing(latex_to_typst(latex, macros), display)
+    if missing := missing_glyphs(latex):
+        raise ValueError(f"no font on this machine has {missing[0]}")
     style = f"width:{_width(drawing):.3f}em"
-    if not display:
-        depth = typst.query(sheet.encode(), "<depth>", "value", one=True, font_paths=fonts())
-        style += f";vertical-align:{-float(depth) / 10:.3f}em"
-    kind = "display" if display else "formula"
+    style += "" if depth is None else f";vertical-align:{-depth:.3f}em"
+    kind = "display" if depth is None else "formula"
     return element("img", kind=kind, src=data_uri(drawing, "svg+xml"), alt=latex, style=style)
 
 # %% ../../nbs/api/rendering/markup.ipynb #f3e02c5a
@@ -272,12 +273,13 @@ _WRAPPERS = {"abbr", "label", "button", "input", "picture", "svg", "time", "wbr"
 _WRAPPERS |= {"head", "select", "colgroup", "ruby", "rt"}
 _ATTRIBUTES = {"style", "id", "name", "alt", "src", "href", "colspan", "rowspan", "start", "type"}
 SCRIPT_CURE = "Show it as a PNG or SVG picture."
+_COLAB = '[id^="df-"] :is(script, button), .colab-df-buttons'
 _DEEPEST = 30  # tags that are never closed pile up, and Typst refuses to nest very deeply
 
 
 def _parse(html: str) -> Tag:
     tree = BeautifulSoup(f"<!doctype html><body>{html}", "html5lib").find_all("body")[0]
-    for button in tree.select('[id^="df-"] :is(script, button), .colab-df-buttons'):
+    for button in tree.select(_COLAB) if "df-" in html else []:
         button.extract()
     for comment in tree.find_all(string=lambda text: isinstance(text, PreformattedString)):
         comment.extract()
@@ -371,18 +373,21 @@ def _is_tag(name: str, attributes: str, markdown: str) -> bool:
     return "=" in attributes or set(attributes.lower().strip(" /").split()) <= _SWITCHES
 
 # %% ../../nbs/api/rendering/markup.ipynb #8646a81c
+def _tag_or_text(renderer: Any, tokens: Any, at: int, options: Any, source: Any) -> str:
+    found = re.match(r"\s*</?([A-Za-z][\w-]*)([^>]*)", html := str(tokens[at].content))
+    if not found or _is_tag(found[1].lower(), found[2], source["markdown"]):
+        return html
+    return escape(found[0]) + html[found.end() :]
+
+
+_READER = MarkdownIt("js-default", {"html": True})  # with tables and strikethrough
+_READER.validateLink = lambda url: True  # type: ignore[method-assign]  # the sanitizer does that
+_READER.add_render_rule("html_inline", _tag_or_text)
+_READER.add_render_rule("html_block", _tag_or_text)
+
+
 def _markdown_to_html(markdown: str) -> str:
-    def tag_or_text(found: re.Match[str]) -> str:
-        return found[0] if _is_tag(found[1].lower(), found[2], markdown) else escape(found[0])
-
-    def render(renderer: Any, tokens: Any, at: int, *_: Any) -> str:
-        return re.sub(r"\A\s*</?([A-Za-z][\w-]*)([^>]*)", tag_or_text, tokens[at].content)
-
-    reader = MarkdownIt("js-default", {"html": True})  # with tables and strikethrough
-    reader.validateLink = lambda url: True  # type: ignore[method-assign]  # the sanitizer does that
-    reader.add_render_rule("html_inline", render)
-    reader.add_render_rule("html_block", render)
-    return str(reader.render(markdown))
+    return str(_READER.render(markdown, {"markdown": markdown}))
 
 # %% ../../nbs/api/rendering/markup.ipynb #458da747
 def from_markdown(markdown: str, resources: Resources) -> Tag:
@@ -391,7 +396,9 @@ def from_markdown(markdown: str, resources: Resources) -> Tag:
     typed = {word: markdown[slice(*formula.span)] for word, formula in formulas.items()}
     for word, formula in reversed(formulas.items()):
         markdown = markdown[: formula.span[0]] + word + markdown[formula.span[1] :]
-    tree, words = _parse(_markdown_to_html(markdown)), re.compile(f"({'|'.join(typed) or '(?!)'})")
+    if not formulas:
+        return from_html(_markdown_to_html(markdown), resources)
+    tree, words = _parse(_markdown_to_html(markdown)), re.compile(f"({'|'.join(typed)})")
 
     def as_typed(text: str) -> str:
         return words.sub(lambda found: typed[found[0]], text)

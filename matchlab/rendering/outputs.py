@@ -11,6 +11,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import reduce
 from itertools import cycle, groupby
 from pathlib import Path
 from typing import Any
@@ -18,9 +19,9 @@ from urllib.parse import quote, unquote
 
 from bs4 import Tag
 
+from .._core.libraries import progress_bar
 from .assets import Resources, data_uri, element, placeholder, stored_picture
-from .cells import readers_cells, strip_ansi
-from .kernels import language_of
+from .cells import language_of, readers_cells, strip_ansi
 from .markup import SCRIPT_CURE, Formula, find_formulas, from_html, from_markdown
 
 # %% ../../nbs/api/rendering/outputs.ipynb #ed82d06f
@@ -30,10 +31,9 @@ def _terminal_text(text: str, kind: str = "printed") -> Tag:
     for line in strip_ansi(text).split("\n"):
         shown = ""
         for stroke in line.split("\r"):
-            letters: list[str] = []
-            for letter in stroke:
-                letters[len(letters) - (letter == "\b") :] = letter.strip("\b")
-            shown = "".join(letters) + shown[len(letters) :]
+            first, *pieces = stroke.split("\b")
+            stroke = reduce(lambda typed, piece: typed[:-1] + piece, pieces, first)
+            shown = stroke + shown[len(stroke) :]
         lines.append(re.sub(r"[\x00-\x08\x0b-\x1f]", "", shown).expandtabs())
     return element("pre", "\n".join(lines).rstrip(), kind=kind)
 
@@ -189,7 +189,7 @@ def _given_alts(cell: Any) -> list[str]:
 
 
 def _apply_alts(section: Tag, alts: list[str]) -> None:
-    pictures = section.select("div.picture > img")
+    pictures = section.select("div.picture > img") if alts else []
     for picture, alt in zip(pictures, cycle(alts) if len(alts) == 1 else alts, strict=False):
         picture["alt"] = alt
 
@@ -201,7 +201,7 @@ def _slug(text: str) -> str:
 def _link_headings(tree: Tag) -> None:
     """Lead links in GitHub's style, such as `#2-results`, to headings that have Jupyter's names."""
     headings: dict[str, Tag] = {}
-    for heading in tree.select("h1, h2, h3, h4, h5, h6"):
+    for heading in tree.find_all(["h1", "h2", "h3", "h4", "h5", "h6"]):
         parts = (x.get("alt", "") if isinstance(x, Tag) else x for x in heading.descendants)
         name = slug = _slug("".join(map(str, parts)).strip())
         repeats = 0
@@ -209,13 +209,13 @@ def _link_headings(tree: Tag) -> None:
             repeats += 1
             name = f"{slug}-{repeats}"
         headings[name] = heading
-    for link in tree.select('a[href^="#"]'):
+    places = {tag["id"]: tag for tag in reversed(tree.find_all(id=True))}  # the first counts
+    places |= {tag["name"]: tag for tag in tree.find_all("a") if tag.get("name")}
+    for link in tree.find_all("a", href=re.compile("^#.")):
         target = unquote(str(link["href"])[1:])
-        if tree.find(id=target) or tree.find("a", attrs={"name": target}):
-            continue
-        if target and (found := headings.get(_slug(target))):
-            if tree.find(id=found["id"]) is not found:  # an earlier heading has the same words
-                found["id"] = target
+        if target not in places and (found := headings.get(_slug(target))):
+            if places.get(found["id"]) is not found:  # an earlier heading has the same words
+                found["id"], places[target] = target, found
             link["href"] = f"#{quote(str(found['id']))}"
 
 # %% ../../nbs/api/rendering/outputs.ipynb #b1456695
@@ -223,7 +223,7 @@ def notebook_tree(notebook: Any, folder: Path | None = None, *, show_code: bool 
     """All that a notebook shows. Its picture files are looked for from `folder`."""
     tree = element("div")
     resources = Resources(folder)  # its macros pass from cell to cell
-    for number, cell in readers_cells(notebook):
+    for number, cell in progress_bar(list(readers_cells(notebook)), "Cells"):
         resources = replace(resources, attachments=cell.get("attachments") or {})
         if cell.cell_type == "code":
             parts = _code_cell(cell, language_of(notebook), show_code, resources)
@@ -248,7 +248,7 @@ def code_listing(notebook: Any) -> list[str]:
 # %% ../../nbs/api/rendering/outputs.ipynb #63b72e00
 def title_of(tree: Tag) -> str | None:
     """The text of the first top-level heading."""
-    heading = tree.select_one("h1")
+    heading = tree.h1
     if heading is None or heading.select_one("img, sup, sub, s, del, mark, a[href]"):
         return None
     heading = copy.copy(heading)

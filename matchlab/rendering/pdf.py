@@ -8,23 +8,24 @@ __all__ = ['to_typst']
 # %% ../../nbs/api/rendering/pdf.ipynb #28effff8
 import base64
 import hashlib
+import io
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import count, takewhile
+from itertools import count, groupby, takewhile
 from urllib.parse import unquote
 
 from bs4 import Tag
 from bs4.element import PageElement
+from PIL import Image
 
-from .assets import array, placeholder, quoted
+from .assets import array, placeholder, quoted, typeset
 from .markup import BACKGROUND, colour_of, gradient_stops, style_of
 
 # %% ../../nbs/api/rendering/pdf.ipynb #c6c1eb78
 def _text(node: PageElement) -> str:
     text = str(node)
-    styles = (style_of(parent).get("white-space", "") for parent in node.parents)
-    if "\n" in text and (node.find_parent("pre") or any(s.startswith("pre") for s in styles)):
+    kinds = (style_of(parent).get("white-space", parent.name) for parent in node.parents)
+    if "\n" in text and any(kind.startswith("pre") for kind in kinds):
         return f"#{quoted(text)};"
     text = re.sub(r"[ \t\n\r\f]+", " ", text)
     words = f"#{quoted(text.strip(' '))};" if text.strip(" ") else ""
@@ -57,7 +58,7 @@ def _paint(tag: Tag, *names: str) -> str:
 
 # %% ../../nbs/api/rendering/pdf.ipynb #3d600c24
 def _bar(cell: Tag) -> str | None:
-    if not (stops := gradient_stops(cell)):
+    if not (stops := cell.get("style") and gradient_stops(cell)):
         return None
     behind = colour_of(cell, "background-color") or (1, 1, 1)
     colours = [_rgb(colour if colour.alpha else behind) for colour, _ in stops]
@@ -91,10 +92,16 @@ def _styled(tag: Tag, markup: str) -> str:
     return markup
 
 # %% ../../nbs/api/rendering/pdf.ipynb #701fc8da
+_ALONE = '#set page(width: auto, height: auto, margin: 0pt, fill: none)\n#image("picture")'
+_ICON = 100  # pixels
+
+
 def _picture(tag: Tag, files: dict[str, bytes]) -> str:
     header, _, body = str(tag["src"]).partition(",")
     content, style = base64.b64decode(body), style_of(tag)
     name = hashlib.sha256(content).hexdigest() + ".svg" * ("svg" in header)
+    if "svg" not in header and min(Image.open(io.BytesIO(content)).size) > _ICON:
+        name, content = f"{name}.pdf", typeset(_ALONE, {"picture": content}, pdf_tags=False)
     files[name] = content
     size = f"width: {_length(style.get('width'))}, height: {_length(style.get('height'))}"
     picture = f"picture({quoted(name)}, {size}, alt: {quoted(tag.get('alt', ''))})"
@@ -153,6 +160,7 @@ _WRAPS = {
     "br": "#linebreak();",
     "hr": "#line(length: 100%, stroke: 0.5pt);",
 }
+_MOST_CELLS = 3000
 _OURS = {"not-shown": "#not-shown[{}];", "fold": "", "picture": "#align(center)[{}];"}
 
 
@@ -184,17 +192,13 @@ def _convert(node: PageElement, files: dict[str, bytes]) -> str:
 def to_typst(tree: Tag) -> tuple[str, dict[str, bytes]]:
     """A plain tree as Typst markup, with its pictures."""
     files: dict[str, bytes] = {}
-    return _convert(tree, files).strip(), files
+    markup = _convert(tree, files).strip()
+    if len(tree.find_all(["td", "th"])) > _MOST_CELLS:
+        markup = f"#[#let data-table = data-table.with(compact: true);{markup}];"
+    return markup, files
 
 # %% ../../nbs/api/rendering/pdf.ipynb #0805295e
-@dataclass(frozen=True)
-class _Slot:
-    """Some columns of one row. It is not `filled` where its cell began in a row above."""
-
-    column: int
-    width: int
-    cell: Tag
-    filled: bool = True
+_Row = dict[int, Tag]
 
 
 def _span(cell: Tag, name: str, most: int) -> int:
@@ -202,49 +206,57 @@ def _span(cell: Tag, name: str, most: int) -> int:
     return min(max(int(text), 1), most) if text.isdecimal() else 1
 
 
-def _table_rows(table: Tag) -> list[list[_Slot]]:
-    """The slots of each row, from left to right. A footer's rows come last."""
+def _table_rows(table: Tag) -> list[_Row]:
+    """For each row, the cell that covers each column. A footer's rows come last."""
     groups = table.find_all(["thead", "tbody", "tfoot"], recursive=False)
     groups.sort(key=lambda group: ["thead", "tbody", "tfoot"].index(group.name))
     lines = [line for group in groups for line in group.find_all("tr", recursive=False)]
-    rows: list[list[_Slot]] = [[] for _ in lines]
+    rows: list[_Row] = [{} for _ in lines]
     for at, line in enumerate(lines):
-        taken, column = {s.column + i for s in rows[at] for i in range(s.width)}, 0
+        taken, column = set(rows[at]), 0
         for cell in line.find_all(["th", "td"], recursive=False):
             column = next(free for free in count(column) if free not in taken)
             room = min((other - column for other in taken if other > column), default=1000)
             width = _span(cell, "colspan", room)
-            for down in range(_span(cell, "rowspan", len(lines) - at)):
-                rows[at + down].append(_Slot(column, width, cell, filled=not down))
+            for row in rows[at : at + _span(cell, "rowspan", len(lines))]:
+                row |= dict.fromkeys(range(column, column + width), cell)
             column += width
-    return [sorted(row, key=lambda slot: slot.column) for row in rows if row]
+    return [dict(sorted(row.items())) for row in rows if row]
 
 # %% ../../nbs/api/rendering/pdf.ipynb #98e73c20
-def _header_size(rows: list[list[_Slot]]) -> tuple[int, int]:
+def _header_size(rows: list[_Row]) -> tuple[int, int]:
     """How many rows are the header, and how many columns are the rows' labels."""
 
-    def is_header(row: list[_Slot]) -> bool:
-        return all(slot.cell.css.match("th, thead > tr > td") for slot in row)
+    def is_header(row: _Row) -> bool:
+        return all(cell.css.match("th, thead > tr > td") for cell in row.values())
 
     header = len(list(takewhile(is_header, rows[:-1])))
-    labels = takewhile(lambda slot: slot.cell.name == "th", rows[header][:-1])
-    return header, sum(slot.width for slot in labels)
+    *cells, last = rows[header].values()
+    return header, len(list(takewhile(lambda cell: cell.name == "th" and cell is not last, cells)))
 
 # %% ../../nbs/api/rendering/pdf.ipynb #a6a56115
-def _slot(slot: _Slot, files: dict[str, bytes], measured: set[tuple[int, int, str]]) -> str:
-    """A cell. Digits are equally wide, so of cells that differ only in them, one is measured."""
-    cell = slot.cell
-    fills = (_paint(tag, *BACKGROUND) for tag in [cell, cell.find_parents("tr", limit=1)[0]])
-    fill = _bar(cell) or next((fill for fill in fills if fill != "none"), "none")
-    body = _convert(cell, files) if slot.filled else ""
-    body = _styled(row, body) if (row := cell.parent) and _paint(row, "color") != "none" else body
-    word = max(cell.get_text(" ").split(), key=len, default="")
-    shape = slot.column, slot.width, body if cell.find(True) else re.sub("[0-9]", "0", body)
-    word = "none" if shape in measured else quoted(word)
-    measured.add(shape)
-    return f"slot({slot.column}, {slot.width}, {word}, {fill})[{body}]"
+_Samples = dict[tuple[int, int], dict[str, tuple[int, str]]]  # by column and width, then by shape
+_BRIEF = 200  # letters: a row of such cells need not break across pages
 
 
+def _row(rows: list[_Row], at: int, size: int, samples: _Samples, files: dict[str, bytes]) -> str:
+    entries, brief = ["[]"] * size, True
+    for _, places in groupby(rows[at].items(), lambda place: id(place[1])):
+        (column, cell), *covered = places
+        line, text, plain = cell.parent or cell, cell.get_text(" "), cell.find() is None
+        body = "" if at and rows[at - 1].get(column) is cell else _convert(cell, files)
+        body = _styled(line, body) if _paint(line, "color") != "none" else body
+        fills = (_paint(tag, *BACKGROUND) for tag in [cell, line])
+        fill = _bar(cell) or next((fill for fill in fills if fill != "none"), None)
+        entries[column] = f"(body: [{body}], fill: {fill})" if fill else f"[{body}]"
+        entries[column + 1 : column + 1 + len(covered)] = [str(column)] * len(covered)
+        shapes = samples.setdefault((column, 1 + len(covered)), {})
+        shape = re.sub("[0-9]", "0", body) if plain else body
+        shapes.setdefault(shape, (at, max(text.split(), key=len, default="")))
+        brief &= plain and len(text) <= _BRIEF and "\n" not in text.strip()
+    return f"(brief: {str(brief).lower()}, cells: {array(entries)})"
+
+# %% ../../nbs/api/rendering/pdf.ipynb #e2552994
 _NUMBER = re.compile(r"[-−+(<>$€£ ]*\.?\d.{0,40}|nan|nat|none|<na>|-?inf|\.\.\.|", re.IGNORECASE)
 
 
@@ -252,15 +264,19 @@ def _table(table: Tag, files: dict[str, bytes]) -> str:
     caption = "".join(_convert(x, files) for x in table.find_all("caption", recursive=False))
     if not (rows := _table_rows(table)):
         return caption
-    header, labels = _header_size(rows)
-    body = [(slot.column, slot.cell.get_text().strip()) for row in rows[header:] for slot in row]
-    filled = {column for column, text in body if text and column >= labels}
-    numbers = filled - {column for column, text in body if not _NUMBER.fullmatch(text)}
-    columns = range(max(row[-1].column + row[-1].width for row in rows))
-    sides = array("right" if at in numbers else "left" for at in columns)
-    measured: set[tuple[int, int, str]] = set()
-    slots = array(array(_slot(slot, files, measured) for slot in row) for row in rows)
-    return f"{caption}#data-table({slots}, {sides}, header: {header}, labels: {labels});"
+    (header, labels), size, sides = _header_size(rows), 1 + max(map(max, rows)), []
+    for column in range(size):
+        begun = (row for row in rows[header:] if row.get(column) is not row.get(column - 1))
+        texts = {row[column].get_text().strip() for row in begun if column in row}
+        numbers = column >= labels and any(texts) and all(map(_NUMBER.fullmatch, texts))
+        sides.append("right" if numbers else "left")
+    samples: _Samples = {}
+    cells = array(_row(rows, at, size, samples, files) for at in range(len(rows)))
+    measured = array(
+        f"(..{place}, {array(f'({at}, {quoted(word)})' for at, word in shapes.values())})"
+        for place, shapes in samples.items()
+    )
+    return f"{caption}#data-table({cells}, {measured}, {array(sides)}, {header}, {labels});"
 
 # %% ../../nbs/api/rendering/pdf.ipynb #4b8896cd
 def _item_numbers(tag: Tag) -> list[int]:

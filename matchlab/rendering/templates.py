@@ -13,12 +13,14 @@ import jinja2
 from .._core.files import project_file
 
 # %% ../../nbs/api/rendering/templates.ipynb #edcfde9d
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(project_file("nbs/_templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+)
+
+
 def render(template: str, **values: Any) -> str:
     """Fill one of the page templates."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(project_file("nbs/_templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    return environment.get_template(template).render(**values)
+    return _TEMPLATES.get_template(template).render(**values)

@@ -65,19 +65,23 @@
 #let longest-word = 28 // letters; a longer word may break anywhere
 #let narrowest-prose = 7em // a narrower column would hold one word a line
 #let padding = 0.5em
-#let slot(column, width, word, fill, body) = (column: column, width: width, word: word, fill: fill, body: body)
+#let inset = (x: padding, y: 0.34em)
 
-// The least and the most that each column can use.
-#let column-needs(rows, count) = {
+// A row has an entry for each column: content, content with a fill, or the column where its cell began.
+#let body-of(entry) = if type(entry) == dictionary { entry.body } else { entry }
+
+// The least and the most that each column can use. A sample gives a row, and its cell's longest word.
+#let column-needs(rows, measured, count) = {
   let (least, most) = ((0pt,) * count, (0pt,) * count)
   let (edges, prose) = ((2 * padding).to-absolute() + 0.5pt, narrowest-prose.to-absolute())
-  for cell in rows.flatten().filter(cell => cell.word != none).sorted(key: cell => cell.width) {
-    let whole = measure(cell.body).width
-    let letters = cell.word.clusters()
-    let word = letters.slice(0, calc.min(letters.len(), longest-word)).sum(default: "")
-    let narrow = if whole <= prose { whole } else { calc.min(whole, calc.max(prose, measure(strong(word)).width)) }
-    let spanned = range(cell.column, cell.column + cell.width)
-    let lack(widths, need) = calc.max(0pt, need + edges - spanned.map(x => widths.at(x)).sum()) / cell.width
+  for (column, width, samples) in measured.sorted(key: group => group.at(1)) {
+    let whole = measure(for (y, _) in samples { body-of(rows.at(y).cells.at(column)) + linebreak() }).width
+    let narrow = if whole <= prose { whole } else {
+      let words = samples.map(((_, word)) => word.match(regex(".{0," + str(longest-word) + "}")).text)
+      calc.min(whole, calc.max(prose, measure(strong(words.dedup().join("\n"))).width))
+    }
+    let spanned = range(column, column + width)
+    let lack(widths, need) = calc.max(0pt, need + edges - spanned.map(x => widths.at(x)).sum()) / width
     let (more-least, more-most) = (lack(least, narrow), lack(most, whole))
     for x in spanned {
       least.at(x) += more-least
@@ -100,42 +104,57 @@
   found
 }
 
-#let band-table(rows, columns, widths, sides, header) = {
-  let cells(y) = for cell in rows.at(y) {
-    let inside = columns.filter(x => cell.column <= x and x < cell.column + cell.width)
-    if inside.len() > 0 {
-      (table.cell(
-        x: columns.position(x => x == inside.first()), y: y, colspan: inside.len(), fill: cell.fill,
-        align: if inside.len() > 1 { center } else { sides.at(cell.column) } + if y < header { bottom } else { top },
-        cell.body,
-      ),)
+// Boxes stand in for the cells of a compact table, unless text that wraps would leave their fills uneven.
+#let band-table(rows, columns, widths, sides, header, compact, wraps) = {
+  let cells(y) = {
+    let (row, found) = (rows.at(y), ())
+    for (x, width) in columns.zip(widths) {
+      let first = if type(row.cells.at(x)) == int { row.cells.at(x) } else { x }
+      if found != () and found.last().first == first {
+        found.last() += (span: found.last().span + 1, width: found.last().width + width, side: center)
+      } else {
+        let entry = row.cells.at(first)
+        let cell = if type(entry) == dictionary { entry } else { (body: entry, fill: none) }
+        found.push((first: first, span: 1, width: width, side: sides.at(first), ..cell))
+      }
+    }
+    if compact and y >= header and row.brief and not (wraps and found.any(cell => cell.fill != none)) {
+      (table.cell(colspan: columns.len(), inset: 0pt, for cell in found {
+        box(width: cell.width, inset: inset, fill: cell.fill, outset: (y: -0.1pt), baseline: top, align(cell.side, cell.body))
+      }),)
+    } else {
+      for cell in found {
+        (table.cell(colspan: cell.span, fill: cell.fill, align: cell.side + if y < header { bottom } else { top }, cell.body),)
+      }
     }
   }
   table(
-    columns: widths, inset: (x: padding, y: 0.34em),
+    columns: widths, inset: inset,
     stroke: (_, y) => (top: if y == 0 { 0.8pt } else if y == header { 0.4pt } else if y > header { 0.2pt + luma(215) }),
-    ..if header > 0 { (table.header(..range(header).map(cells).flatten().filter(cell => cell != none)),) },
-    ..range(header, rows.len()).map(cells).flatten().filter(cell => cell != none),
+    ..if header > 0 { (table.header(..range(header).map(cells).flatten()),) },
+    ..range(header, rows.len()).map(cells).flatten(),
     table.hline(y: rows.len(), stroke: 0.8pt),
   )
 }
 
-#let data-table(rows, sides, header: 0, labels: 0) = {
+#let data-table(rows, measured, sides, header, labels, compact: false) = {
   set text(size: usual-type, hyphenate: false)
   set par(justify: false)
   show regex("\\S{" + str(longest-word + 1) + ",}"): breakable
   layout(room => {
     let space = calc.min(room.width, widest)
-    let (least, most) = column-needs(rows, sides.len())
+    let (least, most) = column-needs(rows, measured, sides.len())
     let shrink = calc.clamp(0.999 * space / calc.max(least.sum(), 1pt), smallest-type / usual-type, 1)
     set text(size: usual-type * shrink)
     for columns in bands(least.map(width => width * shrink), labels, space) {
       let (low, high) = (least, most).map(widths => columns.map(x => widths.at(x) * shrink))
       let share = calc.clamp((space - low.sum()) / calc.max(high.sum() - low.sum(), 0.01pt), 0, 1)
       let widths = low.zip(high).map(((low, high)) => low + (high - low) * share)
-      let band = band-table(rows, columns, widths, sides, header)
+      let wraps = share < 1 and low != high
+      let band = band-table(rows, columns, widths, sides, header, compact, wraps)
       // A short table stays on one page. Keeping a long one whole would leave a large gap.
-      block(breakable: rows.len() > 25 or measure(band).height > tallest / 3, band)
+      let short = not wraps and rows.len() <= 12 and rows.all(row => row.brief)
+      block(breakable: not short and (rows.len() > 25 or measure(band).height > tallest / 3), band)
     }
   })
 }
