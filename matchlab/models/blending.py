@@ -306,14 +306,16 @@ class _TableModel(BaseEstimator):  # type: ignore[misc]
         table = pd.DataFrame(board.values(), list(board), ["score", "time", "steps", "setting"])
         table.insert(1, "weight", weights := blend_weights(held_out, merit))
         chosen = np.flatnonzero(weights)
-        jobs = [delayed(_refit)(members[at], data, table.steps.iloc[at], seed) for at in chosen]
-        self.members_, settings, seconds = zip(*run(progress_bar(jobs, "Fitting")), strict=True)
-        table.loc[table.weight > 0, "setting"] = list(settings)
-        table.loc[table.weight > 0, "time"] += list(seconds)
-        self.weights_ = weights[chosen]
-        self.leaderboard_ = table.drop(columns="steps").sort_values(
-            ["weight", "score"], ascending=False
-        )
+        slow_first = chosen[
+            np.argsort(-table.time.iloc[chosen].to_numpy())
+        ]  # so workers end together
+        jobs = [delayed(_refit)(members[at], data, table.steps.iloc[at], seed) for at in slow_first]
+        for at, refitted in zip(slow_first, run(progress_bar(jobs, "Fitting")), strict=True):
+            members[at], table.loc[table.index[at], "setting"], seconds = refitted
+            table.loc[table.index[at], "time"] += seconds
+        self.members_, self.weights_ = [members[at] for at in chosen], weights[chosen]
+        table = table.drop(columns="steps")
+        self.leaderboard_ = table.sort_values(["weight", "score"], ascending=False)
         if data.n_classes:
             self.temperature_ = _temperature(chances := np.tensordot(weights, held_out, 1), y)
             self.held_out_ = pd.DataFrame(

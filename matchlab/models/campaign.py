@@ -59,6 +59,18 @@ def _group_splits(splitter: Any, y: Any, groups: Integers) -> list[tuple[Integer
     tests = [np.isin(group, test) for _, test in splitter.split(first, y[first])]
     return [(np.flatnonzero(~test), np.flatnonzero(test)) for test in tests]
 
+# %% ../../nbs/api/models/campaign.ipynb #cdc72fe8
+_CONTROLS, _LONG_LIST = 6, 20_000  # rows for each of the rarer class, and the fewest to keep
+
+
+def _sample_controls(splits: list[Any], y: Flags, seed: int | None) -> list[Any]:
+    """The same folds, each with fewer training rows of a class that far outnumbers the other."""
+    common, rng = y == (y.mean() > 0.5), np.random.default_rng(seed)
+    share = max(_CONTROLS * (~common).sum(), _LONG_LIST) / common.sum()
+    return [
+        (train[~common[train] | (rng.random(len(train)) < share)], test) for train, test in splits
+    ]
+
 # %% ../../nbs/api/models/campaign.ipynb #d1f5f1e1
 _Fold = tuple[TableEncoder, list[Any]]
 
@@ -70,13 +82,16 @@ def _fit_fold(models: list[Any], X: pd.DataFrame, y: Any) -> _Fold:
         return encoder, [clone(model).fit(encoded, y) for model in models]
 
 
-def _outputs(fold: _Fold, X: pd.DataFrame) -> Floats:
-    """Each model's log-odds or predicted amount."""
+def _outputs(fold: _Fold, X: pd.DataFrame, weights: Floats | None = None) -> Floats:
+    """Each model's log-odds or predicted amount, or 0 if its weight is."""
     encoder, models = fold
-    encoded = encoder.transform(X)
-    methods = [m.decision_function if is_classifier(m) else m.predict for m in models]
+    encoded = np.asfortranarray(encoder.transform(X))  # a tree reads only a few of the columns
+    outputs = np.zeros((len(X), len(models)))
     with threadpool_limits(1):
-        return np.column_stack([method(encoded) for method in methods])
+        for at in range(len(models)) if weights is None else np.flatnonzero(weights):
+            method = "decision_function" if is_classifier(models[at]) else "predict"
+            outputs[:, at] = getattr(models[at], method)(encoded)
+    return outputs
 
 # %% ../../nbs/api/models/campaign.ipynb #c2ad6f80
 def _cross_fit(
@@ -164,6 +179,7 @@ def _policy_table(
     return pd.DataFrame.from_dict(rows, orient="index")
 
 # %% ../../nbs/api/models/campaign.ipynb #6aecb2a0
+_VERY_LONG = 50_000  # rows: three folds then do as well as five, in half the time
 _MIN_CLASS_ROWS = 10  # two for each of five folds
 _MIN_BACKTEST_ROWS = 2 * _MIN_CLASS_ROWS  # enough are left when a fold is held out
 
@@ -222,14 +238,16 @@ class Campaign(BaseEstimator):  # type: ignore[misc]
         models = [LogisticRegression(C=C, max_iter=500) for C in (0.003, 0.3)]
         rarer = min(gave.sum(), (~gave).sum())
         models += _boosted_trees(HistGradientBoostingClassifier, rarer, seed)
-        splits = _group_splits(StratifiedKFold(5, shuffle=True, random_state=seed), gave, groups)
+        folds = {"n_splits": 5 if len(X) < _VERY_LONG else 3, "shuffle": True, "random_state": seed}
+        splits = _group_splits(StratifiedKFold(**folds), gave, groups)
+        splits = _sample_controls(splits, gave, seed)
         self.response_folds_, held_out = _cross_fit(models, X, gave, splits, self.n_jobs)
         self.response_weights_ = _stacking_weights(held_out, gave)
 
         models = [RidgeCV(np.logspace(-1, 5, 13)), PoissonRegressor(alpha=0.02, max_iter=500)]
         models += _boosted_trees(HistGradientBoostingRegressor, len(gifts), seed)
         relative = gifts / self.mean_gift_
-        splits = _group_splits(KFold(5, shuffle=True, random_state=seed), gifts, groups[gave])
+        splits = _group_splits(KFold(**folds), gifts, groups[gave])
         self.gift_folds_, held_out = _cross_fit(models, X[gave], relative, splits, self.n_jobs)
         weights = nnls(held_out - 1, relative - 1)[0]
         self.gift_weights_ = weights / max(weights.sum() / 1.1, 1)
@@ -248,8 +266,11 @@ class Campaign(BaseEstimator):  # type: ignore[misc]
             raise ValueError("`X` has no rows, so there is nobody to plan for.")
         used = list(self._typed.table.columns)
         X = typed_like(respell(X, used)[used], self._typed, self._figures).astype(self._categories)
-        log_odds = np.mean([_outputs(fold, X) for fold in self.response_folds_], axis=0)
-        gifts = np.mean([_outputs(fold, X) for fold in self.gift_folds_], axis=0)
+        by_fold = [_outputs(fold, X, self.response_weights_[1:]) for fold in self.response_folds_]
+        log_odds = np.mean(by_fold, axis=0)
+        gifts = np.mean(
+            [_outputs(fold, X, self.gift_weights_) for fold in self.gift_folds_], axis=0
+        )
         in_sample = expit(self.response_weights_[0] + log_odds @ self.response_weights_[1:])
         probability = self._at_population_rate(in_sample, self.sample_rate_)
         gift = np.clip(self.mean_gift_ * (1 + (gifts - 1) @ self.gift_weights_), *self.gift_range_)
@@ -290,9 +311,8 @@ class Campaign(BaseEstimator):  # type: ignore[misc]
         """
         if n_people is not None and not 1 <= n_people < np.inf:
             raise ValueError(f"`n_people` must be 1 or more, not {n_people}.")
-        _, gave, gifts, groups, kept = clone(self)._prepare(
-            X, responded, amount, _MIN_BACKTEST_ROWS
-        )
+        prepared = clone(self)._prepare(X, responded, amount, _MIN_BACKTEST_ROWS)
+        _, gave, gifts, groups, kept = prepared
         past = [_safe_indexing(x, kept) for x in line_up(X=X, responded=responded, amount=amount)]
         n_people = n_people or len(gave)
         affordable = _letters_for(budget, self.cost) / n_people

@@ -34,6 +34,11 @@ class Sample:
     groups: Integers
     n_classes: int  # 0 for a number
 
+    def __sizeof__(self) -> int:
+        return int(
+            self.rows.numbers.nbytes + self.y.nbytes
+        )  # Dask then sends it once, not each job
+
     def columns(self, most: int) -> Floats:
         """The target as standardized columns: the number, or flags for the largest classes."""
         y = self.y[:, None]
