@@ -15,16 +15,25 @@ import pytest
 ROOT = Path(__file__).parents[1]
 URL = "https://example.org/loans.csv"
 # What `make refresh ONLY=loans` and `make lint` run, and then the tests that a study is held to.
-STEPS = """
-ruff check --select I --fix --quiet
-ruff format
-python scripts/fold_cells.py
-nbdev-export
-python scripts/refresh.py loans
-nbdev-clean
-ruff check
-python -m pytest -q -n0 -k loans tests/test_studies.py tests/test_lessons.py tests/test_data.py
+FORKING = """
+import sys, pytest
+sys.path += ["scripts", "tests"]
+from forked_kernels import CAN_FORK, ForkedKernel
+from jupyter_client.provisioning import local_provisioner
+if CAN_FORK:
+    local_provisioner.launch_kernel = ForkedKernel
 """
+TESTS = [f"tests/test_{name}.py" for name in ["studies", "lessons", "data"]]
+STEPS = [
+    ["ruff", "check", "--select", "I", "--fix", "--quiet"],
+    ["ruff", "format"],
+    ["python", "scripts/fold_cells.py"],
+    ["nbdev-export"],
+    ["python", "-c", f"{FORKING}import refresh; sys.exit(refresh.main(['loans']))"],
+    ["nbdev-clean"],
+    ["ruff", "check"],
+    ["python", "-c", f"{FORKING}sys.exit(pytest.main())", "-q", "-n0", "-k", "loans", *TESTS],
+]
 
 
 @pytest.fixture
@@ -47,10 +56,7 @@ def test_the_skeleton_passes(loans, tmp_path, empty_data):
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     variables = os.environ | {"PYTHONPATH": str(clone), "PATH": path}
     start = ["python", "scripts/new_study.py", "loans", loans, "--target", "outcome", "--url", URL]
-    for program, *words in [
-        [*start, "--positive", "lost"],
-        *map(str.split, STEPS.strip().split("\n")),
-    ]:
+    for program, *words in [[*start, "--positive", "lost"], *STEPS]:
         program = sys.executable if program == "python" else shutil.which(program, path=path)
         done = subprocess.run(
             [program, *words], cwd=clone, env=variables, capture_output=True, encoding="utf-8"
