@@ -40,6 +40,7 @@ from matchlab.io.layout import (
     grid_of,
     looks_numeric,
 )
+from ..tables.parsing import fullmatch
 
 # %% ../../nbs/api/io/delimited.ipynb #e24d18b7
 def _open_only_member(path: Path) -> Any:
@@ -152,28 +153,38 @@ def _sniff_separator(lines: list[str], named_csv: bool = False) -> str:
     return " " if enough and agreement(" ") > 0.5 else ","
 
 # %% ../../nbs/api/io/delimited.ipynb #50c84f05
+def _is_regular(text: str, dialect: _Dialect) -> bool:
+    spaced, quoted = dialect.separator == " ", dialect.quotes and '"' in text
+    if spaced:
+        return not quoted and bool(fullmatch(pa.array([text]), r"(\S+( \S+)*\n)*")[0])
+    mark = f"\\x{{{ord(dialect.separator):x}}}"
+    cell = rf'("([^"]|"")*"|[^"\n{mark}]*)'
+    return not quoted or bool(fullmatch(pa.array([text]), rf"({cell}[\n{mark}])*{cell}")[0])
+
+
 def _plain_block(text: str, dialect: _Dialect) -> Block | None:
-    if dialect.separator == " " or (dialect.quotes and '"' in text):
+    if not (dialect.separator.isascii() and _is_regular(text, dialect)):
         return None
-    check_size(columns=(width := text.count(dialect.separator, 0, text.find("\n")) + 1))
+    check_size(columns=(width := len(next(dialect.rows(io.StringIO(text)))) or 1))
     names, content = [str(place) for place in range(width)], text.encode()
+    quoted = dialect.quotes and '"' in text
     with suppress(pa.ArrowInvalid):
-        table = pyarrow.csv.read_csv(
+        columns = pyarrow.csv.read_csv(
             pa.py_buffer(content),
-            pyarrow.csv.ReadOptions(
-                column_names=names, block_size=max(len(content) // 2, 2**16) + 1
-            ),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(content) // 2 + 2**16),
             pyarrow.csv.ParseOptions(
-                delimiter=dialect.separator, quote_char=False, ignore_empty_lines=False
+                delimiter=dialect.separator,
+                quote_char=quoted and '"',
+                newlines_in_values=quoted,
+                ignore_empty_lines=False,
             ),
             pyarrow.csv.ConvertOptions(
                 check_utf8=False, column_types=dict.fromkeys(names, pa.string())
             ),
-        )
-        columns = [column.combine_chunks() for column in table.columns]
-        if " " in text or ("\t" in text and dialect.separator != "\t"):
+        ).columns
+        if quoted or " " in text or ("\t" in text and dialect.separator != "\t"):
             columns = [pc.utf8_trim_whitespace(column) for column in columns]
-        return columns, np.full(len(table), width)
+        return columns, np.full(len(columns[0]), width)
     return None
 
 # %% ../../nbs/api/io/delimited.ipynb #3ea7a58b
@@ -191,14 +202,12 @@ def _quoted_block(text: str, rest: Iterable[str], dialect: _Dialect, first_row: 
     return block_of(rows)
 
 # %% ../../nbs/api/io/delimited.ipynb #11bf63bf
-_BLOCK_CHARACTERS = (
-    2**20
-)  # small beside a large file, and large beside the cost of starting a block
+_BLOCK_CHARACTERS = 2**21  # small beside a large file, and large beside the cost of a block
 
 
 def _blocks(stream: io.TextIOBase, dialect: _Dialect) -> Iterator[Block]:
     text, first_row = "".join(islice(stream, SAMPLE_ROWS)), 1
-    size = max(_BLOCK_CHARACTERS, 5 * len(text))  # a wide file needs enough rows in each block too
+    size = max(_BLOCK_CHARACTERS, 10 * len(text))  # a wide file needs enough rows in each block too
     while text := normalize_unicode(text):
         rest = map(normalize_unicode, stream)
         block = first_row > 1 and _plain_block(text, dialect)

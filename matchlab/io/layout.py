@@ -11,7 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import count, filterfalse, islice, pairwise, zip_longest
+from itertools import chain, count, filterfalse, islice, pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ class Line:
     @property
     def reach(self) -> int:
         """How many cells there are up to the last that holds something."""
-        return max((place for place, cell in enumerate(self.cells, 1) if cell), default=0)
+        return next((place for place in range(len(self.cells), 0, -1) if self.cells[place - 1]), 0)
 
     def cell(self, place: int) -> str:
         """One cell, or "" past the end."""
@@ -104,7 +104,7 @@ def block_of(rows: Sequence[Sequence[str]]) -> Block:
     cells = pc.utf8_trim_whitespace(pa.array(rows, pa.list_(pa.string())).flatten())
     starts = np.cumsum(lengths) - lengths
     places = (pa.array(starts + place, mask=place >= lengths) for place in range(width))
-    return [cells.take(at).fill_null("") for at in places], lengths
+    return [pa.chunked_array([cells.take(at).fill_null("")]) for at in places], lengths
 
 # %% ../../nbs/api/io/layout.ipynb #15f72819
 def grid_of(blocks: Iterable[Block]) -> Grid:
@@ -124,9 +124,11 @@ def grid_of(blocks: Iterable[Block]) -> Grid:
     if not kept:
         raise ValueError("It is empty. Export it again.")
     for part in parts:
-        part.columns += [pa.repeat("", len(part.numbers))] * (width - len(part.columns))
+        empty = pa.chunked_array([pa.repeat("", len(part.numbers))])
+        part.columns += [empty] * (width - len(part.columns))
+    by_column = zip(*(part.columns for part in parts), strict=True)
     return Grid(
-        [pa.chunked_array([part.columns[place] for part in parts]) for place in range(width)],
+        [pa.chunked_array([*chain(*(piece.chunks for piece in pieces))]) for pieces in by_column],
         np.concatenate([part.numbers for part in parts]),
         np.concatenate([part.lengths for part in parts]),
     )

@@ -41,7 +41,7 @@ from matchlab.tables.inference import (
     set_missing,
     typed_column,
 )
-from ..tables.parsing import EXACT_DIGITS, fullmatch, parse_plain_numbers
+from ..tables.parsing import EXACT_DIGITS, fullmatch, parse_plain
 
 # %% ../../nbs/api/io/reading.ipynb #2542a3aa
 @dataclass(frozen=True)
@@ -90,16 +90,16 @@ _PROVES_A_POINT = re.compile(r"-?(0|\d{4,})?\.\d+.*|.*\d\.(\d\d?|\d{4,})([eE].*)
 
 
 def _plain(cells: Any, options: _Options) -> Any:
-    """A column's numbers, if they are plain and beyond doubt. Otherwise None."""
-    if (numbers := parse_plain_numbers(cells)) is None:
+    """A column's numbers or times, if they are plain and beyond doubt. Otherwise None."""
+    if (numbers := parse_plain(cells)) is None:
         na_values = pc.is_in(cells, pa.array([*EXTENDED_NA_VALUES, *(options.missing or [])]))
         if pc.any(na_values).as_py():
             # Not `if_else`, which in Arrow 18 garbles a slice of text.
             rows = pa.array(np.arange(len(cells)), mask=np.asarray(na_values))
-            numbers = parse_plain_numbers(cells.take(rows))
+            numbers = parse_plain(cells.take(rows))
     if numbers is None or numbers.null_count == len(numbers):
         return None
-    if options.decimal == ".":
+    if options.decimal == "." or pa.types.is_timestamp(numbers.type):
         return numbers
     whole = pa.types.is_integer(numbers.type)
     proofs = (_PROVES_A_POINT(cell.as_py()) for cell in cells[:1000])
@@ -137,7 +137,7 @@ def _explained(error: UnclearCellError, column: TextColumn, numbers: Integers) -
 
 # %% ../../nbs/api/io/reading.ipynb #1748c3db
 def _looked_at(columns: Iterator[tuple[Hashable, Any, Any]], options: _Options) -> Iterator[Any]:
-    """Each column with how to read it, and any plain numbers. Arrow can parse several at once."""
+    """Each column with how to read it, and any plain values. Arrow can parse several at once."""
 
     def look(column: tuple[Hashable, Any, Any]) -> tuple[Any, ...]:
         name, cells, stored = column
@@ -225,14 +225,13 @@ def _from_grid(
 
 # %% ../../nbs/api/io/reading.ipynb #6fe4bd09
 def _warn_of_rounded_ids(table: pd.DataFrame) -> None:
-    for name, values in table.items():
-        sizes = np.abs(values.to_numpy()[:1000]) if values.dtype == float else np.zeros(1)
-        if np.mean((sizes >= 10**EXACT_DIGITS) & (sizes < 2.0**64)) > 0.5:
-            warnings.warn(
-                f"Column {name!r} was saved with only its first {EXACT_DIGITS} digits or fewer. If "
-                "it holds ids, export it again with that column formatted as text.",
-                stacklevel=3,
-            )
+    sizes = table.head(1000).select_dtypes(float).abs()
+    for name in sizes.columns[((sizes >= 10**EXACT_DIGITS) & (sizes < 2.0**64)).mean() > 0.5]:
+        warnings.warn(
+            f"Column {name!r} was saved with only its first {EXACT_DIGITS} digits or fewer. If "
+            "it holds ids, export it again with that column formatted as text.",
+            stacklevel=3,
+        )
 
 # %% ../../nbs/api/io/reading.ipynb #bcfe17d3
 def _from_parquet(path: Path, names: Sequence[str] | None, options: _Options) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +111,7 @@ def _onnxruntime() -> Any:
 
 # %% ../../nbs/api/models/embeddings.ipynb #e90802e4
 _REMEMBERED_TOKENS = 2**16  # 100 MB of the default model's vectors
+_TEXTS_AT_ONCE, _TOKENS_AT_ONCE = 512, 512  # a run of more tokens is no quicker for each
 
 
 @dataclass
@@ -117,20 +119,28 @@ class _TokenEmbedder:
     tokenizer: Tokenizer
     session: Any
     known: dict[str, Any] = field(default_factory=dict)
-    n_tokens: int = 0
 
-    def read(self, text: str) -> Any:
-        if (vectors := self.known.get(text)) is None:
-            vectors = self._run(np.array([self.tokenizer.encode(text).ids], dtype=np.int64))
-            if self.n_tokens + len(vectors) > _REMEMBERED_TOKENS:
-                self.known, self.n_tokens = {}, 0
-            self.known[text], self.n_tokens = vectors, self.n_tokens + len(vectors)
-        return vectors.copy()  # the caller may change it
+    def read(self, texts: list[str]) -> Iterator[Any]:
+        for start in range(0, len(texts), _TEXTS_AT_ONCE):
+            some, known = texts[start : start + _TEXTS_AT_ONCE], self.known
+            if new := [text for text in dict.fromkeys(some) if text not in known]:
+                known = known | dict(self._embed(new))
+                full = sum(map(len, known.values())) > _REMEMBERED_TOKENS
+                self.known = {} if full else known
+            yield from (known[text].copy() for text in some)  # the caller may change it
+
+    def _embed(self, texts: list[str]) -> Iterator[tuple[str, Any]]:
+        ids = {text: self.tokenizer.encode(text).ids for text in texts}
+        by_length = sorted(texts, key=lambda text: len(ids[text]))
+        for length, alike in groupby(by_length, lambda text: len(ids[text])):
+            while batch := list(islice(alike, _TOKENS_AT_ONCE // max(length, 1))):
+                tokens = np.array([ids[text] for text in batch], dtype=np.int64)
+                yield from zip(batch, self._run(tokens), strict=True)
 
     def _run(self, ids: Any) -> Any:
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": 0 * ids}
         wanted = {entry.name: inputs[entry.name] for entry in self.session.get_inputs()}
-        return self.session.run(None, wanted)[0][0]
+        return self.session.run(None, wanted)[0]
 
 # %% ../../nbs/api/models/embeddings.ipynb #a04133ba
 _MAX_TOKENS = 256  # the longest text that the default model is published for
@@ -193,7 +203,7 @@ class SentenceEmbedder(StatelessTextTransformer):
         Args:
             X: One column of texts. A missing text is an empty one.
         """
-        yield from map(_load_model(os.fspath(self.model), self.revision).read, as_texts(X))
+        yield from _load_model(os.fspath(self.model), self.revision).read(as_texts(X))
 
     def transform(self, X: Any) -> Any:
         """An array with a row for each text.

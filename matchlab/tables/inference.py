@@ -175,14 +175,14 @@ def candidate_formats(column: TextColumn) -> list[ColumnFormat]:
     """The best formats of a column. There are two where it is ambiguous."""
     if not column.filled.any():
         return [ColumnFormat("text" if column.fits(ColumnFormat("text")).any() else "number")]
-    shaped = fullmatch(
-        column.texts, r"[^\n]*\d[^\n]*|(?i:true|false|[+-]?inf|[+-]?infinity)|.{1,3} *-.*"
-    )
-    if not column.mostly(shaped):
+    numbers = []
+    if column.mostly(parsing.may_be_numbers(column.texts)):
+        units = dict.fromkeys([parsing.usual_unit(column.number_parts, words=column.lenient), ""])
+        numbers = [[ColumnFormat("number", mark, unit) for mark in ".,"] for unit in units]
+    elif not column.mostly(fullmatch(column.texts, r".*\d.*|(?i:true|false)")):
         return [ColumnFormat("text")]  # plain words, seen at a glance
-    units = dict.fromkeys(["", parsing.usual_unit(column.number_parts, words=column.lenient)])
     for candidates in [
-        *([ColumnFormat("number", mark, unit) for mark in ".,"] for unit in reversed(units)),
+        *numbers,
         [ColumnFormat("date", dayfirst=first) for first in (True, False)],
         [ColumnFormat("flag")],
         [ColumnFormat("clock")],
