@@ -91,7 +91,7 @@ def reproduce_command(
         list[str] | None, typer.Argument(help="The studies; all by default.")
     ] = None,
     out: Annotated[Path, typer.Option(help="The folder for the results.")] = Path("reports"),
-    jobs: Annotated[int, typer.Option(min=1, help="How many studies run at once.")] = 2,
+    jobs: Annotated[int, typer.Option(min=1, help="How many notebooks run at once.")] = 2,
 ) -> None:
     """Run the studies, and write their pages, the ledger and an index."""
     failed, out = False, out.expanduser()

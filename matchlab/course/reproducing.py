@@ -15,11 +15,11 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Generator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from joblib import cpu_count
@@ -242,56 +242,68 @@ _THREAD_LIMITS = [
 ]
 
 
-def _run_notebooks(
-    study: Study, folder: Path, cores: int, stop: threading.Event
-) -> tuple[dict[str, Any], Failure | None]:
-    """Run a study's notebooks in `folder`, up to the first that fails."""
+class _Executed(NamedTuple):
+    notebook: Any
+    failure: Failure | None
+    files: dict[str, bytes]
+    seconds: float
+
+
+def _execute(path: Path, name: str, cores: int, stop: threading.Event) -> _Executed:
     environment = {"MATCHLAB_OFFLINE": "1"} | dict.fromkeys(_THREAD_LIMITS, str(cores))
-    executed = {}
-    for path in study.notebooks:
-        notebook, name = read_notebook(path), f"{study.name}/{path.stem}"
-        cells = sum(cell.cell_type == "code" for cell in notebook.cells)
-        with progress_bar(None, name, total=cells, unit="cell") as progress:
+    notebook, start = read_notebook(path), time.perf_counter()
+    cells = sum(cell.cell_type == "code" for cell in notebook.cells)
+    with (
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
+        progress_bar(None, name, total=cells, unit="cell") as progress,
+    ):
 
-            def on_cell(progress: Any = progress) -> None:
-                progress.update()
-                if stop.is_set():
-                    raise CancelledError
+        def on_cell() -> None:
+            progress.update()
+            if stop.is_set():
+                raise CancelledError
 
-            executed[path.stem], failure = run_notebook(
-                notebook, name, folder, environment=environment, on_cell=on_cell
-            )
-        if failure:
-            return executed, failure
-    return executed, None
-
-# %% ../../nbs/api/course/reproducing.ipynb #cbed9ef7
-def _reproduce(study: Study, out: Path, cores: int, stop: threading.Event) -> Run:
-    start = time.perf_counter()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        notebooks, failure = _run_notebooks(study, Path(scratch), cores, stop)
+        notebook, failure = run_notebook(
+            notebook, name, Path(scratch), environment=environment, on_cell=on_cell
+        )
         files = sorted(Path(scratch).rglob("[!.]*.*"))
         made = {file.name: file.read_bytes() for file in files if file.is_file()}
-    finished, seconds = time.strftime("%Y-%m-%d %H:%M"), time.perf_counter() - start
-    return _publish(Run(study.name, finished, seconds, failure=failure), notebooks, made, out)
+    return _Executed(notebook, failure, made, time.perf_counter() - start)
 
-# %% ../../nbs/api/course/reproducing.ipynb #581815f9
+# %% ../../nbs/api/course/reproducing.ipynb #cbed9ef7
+def _gather(study: Study, parts: Sequence[Future[_Executed]], out: Path) -> Run:
+    notebooks, made, seconds, failure = {}, {}, 0.0, None
+    for path, part in zip(study.notebooks, parts, strict=True):
+        if failure:
+            part.cancel()
+            continue
+        while not part.done():
+            wait([part], POLL_SECONDS)
+        notebooks[path.stem], failure, files, taken = part.result()
+        made, seconds = made | files, seconds + taken
+    run = Run(study.name, time.strftime("%Y-%m-%d %H:%M"), seconds, failure=failure)
+    return _publish(run, notebooks, made, out)
+
+# %% ../../nbs/api/course/reproducing.ipynb #d22f57ef
 def reproduce_studies(
     studies: Sequence[Study], out: Path, *, jobs: int = 2
 ) -> Generator[Run, None, None]:
-    """Run up to `jobs` studies at a time, and yield each one's record as it finishes."""
-    jobs = min(jobs, len(studies), cpu_count())
+    """Run up to `jobs` notebooks at a time, and yield each study's record as it finishes."""
+    jobs = min(jobs, cpu_count())
     cores, stop = cpu_count() // jobs, threading.Event()
     for folder in [out, *(out / study.name for study in studies)]:
         require_writable(folder)
     _fetch_inputs(studies)
     with ThreadPoolExecutor(jobs) as pool:
-        longest_first = sorted(studies, key=lambda study: -study.minutes)
-        running = {pool.submit(_reproduce, study, out, cores, stop) for study in longest_first}
         try:
-            while running:
-                done, running = wait(running, POLL_SECONDS, FIRST_COMPLETED)
-                yield from (future.result() for future in done)
+            started = {
+                study: [
+                    pool.submit(_execute, path, f"{study.name}/{path.stem}", cores, stop)
+                    for path in study.notebooks
+                ]
+                for study in sorted(studies, key=lambda study: -study.minutes)
+            }
+            yield from (_gather(study, parts, out) for study, parts in started.items())
         except KeyboardInterrupt:
             tqdm.write("Stopping after the current cells. Earlier results are kept.")
             raise

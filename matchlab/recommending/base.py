@@ -217,16 +217,15 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
 
     def _scored_pairs(self, rows: Integers, n: int, available: Flags) -> Iterator[Pairs]:
         """Valid pairs that include each user's best `n`."""
-        everyone, weights = np.arange(len(available)), freshness(self.graph_, self.half_life)
-        n_blocks = min(len(rows) * len(everyone) // _SCORES_AT_ONCE + 1, len(rows))
+        suitable = self.eligibility_.suit[:, self.eligibility_.kind] & available
+        weights = freshness(self.graph_, self.half_life)
+        n_blocks = min(len(rows) * len(available) // _SCORES_AT_ONCE + 1, len(rows))
         for block in np.array_split(rows, n_blocks):
-            valid = available & self.eligibility_.allows(block[:, None], everyone)
+            valid = suitable[self.eligibility_.kind[block]]
             valid[self.contacts_[block].nonzero()] = valid[np.arange(len(block)), block] = False
             scores = np.where(valid, self._scores(block) * weights, -np.inf)
-            last = np.partition(scores, -n, axis=1)[:, [-n]]
-            tied = scores == last
-            best = (scores > last) | (tied & (tied.cumsum(axis=1) <= n))
-            row, candidate = np.nonzero(valid & best)
+            best = scores >= np.partition(scores, -n, axis=1)[:, [-n]]
+            row, candidate = np.divmod(np.flatnonzero(valid & best), len(available))
             yield block[row], candidate, scores[row, candidate].astype(float)
 
     def _best(self, rows: Integers, n: int, available: Flags) -> Pairs:

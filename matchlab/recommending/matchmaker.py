@@ -189,8 +189,7 @@ def _shortlists(
     return rows[others], candidates[others]
 
 # %% ../../nbs/api/recommending/matchmaker.ipynb #46daebad
-_MAX_USERS, _NEGATIVE_RATE = 1500, 0.06  # kept from each replay: a budget of time
-_NEGATIVE_WEIGHT = 2.5  # of a miss that is kept, where a lone new contact weighs 2
+_MAX_USERS, _NEGATIVE_RATE = 1500, 0.15  # kept from each replay: a budget of time
 
 
 def _training_rows(
@@ -208,7 +207,7 @@ def _training_rows(
     rows, candidates, made = rows[keep], candidates[keep], made[keep]
     # Recall counts each person once, and one person's burst of messages is one event, not many.
     worth = 2 / (counts[users[rows]] * np.sqrt(counts[candidates].clip(1)))
-    weights = np.where(made, worth, _NEGATIVE_WEIGHT)
+    weights = np.where(made, worth, 1)
     return snapshot.features(users, rows, candidates, paths), made, weights
 
 # %% ../../nbs/api/recommending/matchmaker.ipynb #effacff6
@@ -287,7 +286,7 @@ class Matchmaker(Recommender):
         if min(made.sum(), (~made).sum()) < _MIN_EXAMPLES:
             return
         centred = X - X.mean(axis=0, dtype=float)
-        self.linear_ = LogisticRegression(C=0.03, solver="newton-cholesky")
+        self.linear_ = LogisticRegression(solver="newton-cholesky")
         self.linear_.fit(centred, made, weights)
         two, three = (roc_auc_score(made, paths, sample_weight=weights) for paths in X.T[:2])
         self.rule_ = _FreshPaths(self.graph_, 2 if two > three else 3)

@@ -14,13 +14,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy import sparse
 from sklearn.base import clone
 
 from .._core.columns import respell
-from .._core.inputs import as_pandas
+from .._core.inputs import Integers, as_pandas
 from ..evaluation.intervals import MIN_GROUPS, Interval
 from ..evaluation.intervals.means import interval_of_mean
-from .graphs import comparable_ids, log_time, tidy_log
+from matchlab.recommending.graphs import (
+    MessageGraph,
+    comparable_ids,
+    log_time,
+    message_graph,
+    tidy_log,
+)
 
 # %% ../../nbs/api/recommending/ranking.ipynb #80a2ea69
 Split = tuple[pd.DataFrame, pd.DataFrame]
@@ -88,51 +95,51 @@ def forward_splits(messages: Any, cuts: Iterable[Any], *, days: float = 7) -> li
     return splits
 
 # %% ../../nbs/api/recommending/ranking.ipynb #123161c9
-def _contact_pairs(messages: Any) -> pd.DataFrame:
-    log = tidy_log(messages)
-    one_way = log.loc[log.sender != log.recipient, ["sender", "recipient"]].drop_duplicates()
-    names = ["user", "candidate"]
-    both_ways = [one_way.set_axis(order, axis=1) for order in (names, names[::-1])]
-    return pd.concat(both_ways).drop_duplicates()
+def _positions(users: pd.Index, *columns: pd.Series) -> list[Integers]:
+    """Where each id of some columns is among the `users`, or -1."""
+    known, *others = comparable_ids(users.to_series(), *columns)
+    return [pd.Index(known).get_indexer(pd.Index(ids)) for ids in others]
+
+
+def _new_contacts(past: Any, future: Any) -> tuple[pd.Index, sparse.csr_array]:
+    """The users who had a contact, and a matrix of the new contacts between them."""
+    graph, later = message_graph(tidy_log(past).query("sender != recipient")), tidy_log(future)
+    sender, recipient = _positions(graph.users, later.sender, later.recipient)
+    ends = pd.DataFrame({"sender": sender, "recipient": recipient})
+    made = MessageGraph(graph.users, ends.query("sender != recipient and sender >= 0 <= recipient"))
+    new = made.contacts > graph.contacts
+    if not new.nnz:
+        raise ValueError("No two known users make a new contact. Hold out a longer period.")
+    return graph.users, new
 
 # %% ../../nbs/api/recommending/ranking.ipynb #0903104e
-def _with_same_ids(lists: Any, *pairs: pd.DataFrame) -> list[pd.DataFrame]:
-    names = ["user", "candidate"]
-    tables = [respell(pd.DataFrame(as_pandas(lists)), names), *pairs]
-    columns = iter(comparable_ids(*(table[name] for table in tables for name in names)))
-    tables = [pd.DataFrame({name: next(columns).array for name in names}) for _ in tables]
-    for name, ids in tables[0].items():
-        if len(ids) and not ids.isin(tables[1].user).any():
-            raise ValueError(
-                f"No {name} in the lists, such as {ids.tolist()[0]!r}, has a contact in the earlier "
-                "log. Use the same ids in both."
-            )
-    return tables
-
-# %% ../../nbs/api/recommending/ranking.ipynb #dbba958d
-def _top_k(lists: pd.DataFrame, k: int) -> pd.DataFrame:
+def _top_k(lists: Any, users: pd.Index, k: int) -> pd.DataFrame:
+    """The `user`, `candidate` and `place` of the first `k` entries, as positions among `users`."""
     if k < 1:
         raise ValueError(f"`k` must be at least 1, not {k}.")
-    lists = lists.drop_duplicates()
-    lists = lists.assign(place=lists.groupby("user").cumcount())
-    return lists[lists.place < k]
+    names = ["user", "candidate"]
+    lists = respell(pd.DataFrame(as_pandas(lists)), names)[names].drop_duplicates()
+    user, candidate = _positions(users, lists.user, lists.candidate)
+    top = pd.DataFrame({"user": user, "candidate": candidate})
+    for name in names:
+        if top[name].max() < 0:
+            raise ValueError(
+                f"No {name} in the lists, such as {lists[name].tolist()[0]!r}, has a contact in "
+                "the earlier log. Use the same ids in both."
+            )
+    top["place"] = top.groupby("user").cumcount()
+    return top[(top.place < k) & (top.candidate >= 0)]
 
-# %% ../../nbs/api/recommending/ranking.ipynb #60b70f17
-def _scores_at_k(lists: Any, contacts: pd.DataFrame, later: pd.DataFrame, k: int) -> pd.DataFrame:
-    lists, known, new = _with_same_ids(lists, contacts, later)
-    either = pd.concat([known[known.user.isin(new.user)], new])
-    new = new[~either.duplicated().to_numpy()[len(either) - len(new) :]]
-    new = new[new.user.isin(known.user) & new.candidate.isin(known.user)]
-    if new.empty:
-        raise ValueError("No two known users make a new contact. Hold out a longer period.")
-    wanted = new.groupby("user").size()
-    hits = _top_k(lists, k).merge(new)
-    worth = 1 / np.log2(np.arange(min(k, len(known))) + 2)
-    found = hits.assign(worth=worth[hits.place]).groupby("user").worth.agg(["size", "sum"])
-    found = found.reindex(wanted.index, fill_value=0)
-    n_hits, dcg, ideal = found["size"], found["sum"], worth.cumsum()[wanted.clip(upper=k) - 1]
-    scores = pd.DataFrame({"recall": n_hits / wanted, "precision": n_hits / k, "ndcg": dcg / ideal})
-    return scores.set_axis(scores.index.astype(contacts.user.dtype)).sort_index()  # the log's ids
+# %% ../../nbs/api/recommending/ranking.ipynb #caf2935c
+def _scores_at_k(top: pd.DataFrame, users: pd.Index, new: sparse.csr_array, k: int) -> pd.DataFrame:
+    hits = top.merge(pd.DataFrame(np.transpose(new.nonzero()), columns=["user", "candidate"]))
+    wanted = np.diff(new.indptr)
+    scored, worth = np.flatnonzero(wanted), 1 / np.log2(np.arange(min(k, len(users))) + 2)
+    n_hits = np.bincount(hits.user, minlength=len(users))[scored]
+    dcg = np.bincount(hits.user, 1 / np.log2(hits.place + 2), len(users))[scored]
+    ideal = worth.cumsum()[wanted[scored].clip(max=k) - 1]
+    scores = {"recall": n_hits / wanted[scored], "precision": n_hits / k, "ndcg": dcg / ideal}
+    return pd.DataFrame(scores, users[scored])
 
 # %% ../../nbs/api/recommending/ranking.ipynb #cbad4c3a
 def score_lists(lists: Any, past: Any, future: Any, k: int = 10) -> pd.DataFrame:
@@ -160,14 +167,13 @@ def score_lists(lists: Any, past: Any, future: Any, k: int = 10) -> pd.DataFrame
         >>> ml.score_lists(lists, log[:2], log[2:], k=1).recall.to_dict()
         {'a': 1.0, 'c': 0.0}
     """
-    return _scores_at_k(lists, _contact_pairs(past), _contact_pairs(future), k)
+    users, new = _new_contacts(past, future)
+    return _scores_at_k(_top_k(lists, users, k), users, new, k)
 
 # %% ../../nbs/api/recommending/ranking.ipynb #f0cd7f72
-def _exposure(lists: Any, contacts: pd.DataFrame, k: int) -> dict[str, float]:
-    """The coverage and concentration of the first `k` places of some lists."""
-    lists, known = _with_same_ids(lists, contacts)
-    shown = _top_k(lists, k).candidate.value_counts()
-    counts = np.sort(shown.reindex(known.user.unique(), fill_value=0))
+def _exposure(top: pd.DataFrame, users: pd.Index) -> dict[str, float]:
+    """The coverage and concentration of the first places of some lists."""
+    counts = np.sort(np.bincount(top.candidate, minlength=len(users)))
     ranks = 2 * np.arange(len(counts)) + 1 - len(counts)
     return {
         "coverage": float((counts > 0).mean()),
@@ -269,12 +275,12 @@ def compare_lists(
         0.5
     """
     scores, exposures = {}, {}
-    pairs = [(_contact_pairs(past), _contact_pairs(future)) for past, future in splits]
+    truths = [_new_contacts(past, future) for past, future in splits]
     for name, tables in lists.items():
-        runs = list(zip(tables, pairs, strict=True))
-        scores[name] = pd.concat(_scores_at_k(table, *split, k) for table, split in runs)
-        exposure = pd.DataFrame(_exposure(table, split[0], k) for table, split in runs)
-        exposures[name] = exposure.mean()
+        paired = zip(tables, truths, strict=True)
+        runs = [(_top_k(table, users, k), users, new) for table, (users, new) in paired]
+        scores[name] = pd.concat(_scores_at_k(*run, k) for run in runs)
+        exposures[name] = pd.DataFrame(_exposure(top, users) for top, users, _ in runs).mean()
     return ListComparison(scores, pd.DataFrame(exposures).T)
 
 # %% ../../nbs/api/recommending/ranking.ipynb #4c550b82
