@@ -3391,6 +3391,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                              'matchlab/rendering/markup.py'),
                                            'matchlab.rendering.markup._filter_elements': ( 'api/rendering/markup.html#_filter_elements',
                                                                                            'matchlab/rendering/markup.py'),
+                                           'matchlab.rendering.markup._first_colour': ( 'api/rendering/markup.html#_first_colour',
+                                                                                        'matchlab/rendering/markup.py'),
                                            'matchlab.rendering.markup._from_sheets': ( 'api/rendering/markup.html#_from_sheets',
                                                                                        'matchlab/rendering/markup.py'),
                                            'matchlab.rendering.markup._is_tag': ( 'api/rendering/markup.html#_is_tag',

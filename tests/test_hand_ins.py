@@ -446,14 +446,18 @@ def test_a_wide_table_stays_a_table_within_the_margins(columns):
     assert max(x for _, _, x, _ in placed) < 530
 
 
-@pytest.mark.parametrize("remark", ["fine", "a remark that is long enough to wrap " * 4])
+@pytest.mark.parametrize(
+    "remark", ["fine", "two\nlines", "a remark that is long enough to wrap " * 4]
+)
 def test_a_compact_table_looks_the_same(remark, monkeypatch):
     sales = pd.DataFrame({"town": ["Lyon", "Oslo"] * 40, "sold": np.arange(80.0) ** 3})
     sales = sales.assign(remark=remark).set_index("town", append=True).swaplevel().sort_index()
+    sales.iloc[5:9, 1] = ""
+    styler = sales.style.highlight_max("sold", color="red").set_properties(**{"white-space": "pre"})
     looks = []
     for most in [1000, 0]:
         monkeypatch.setattr("matchlab.rendering.pdf._MOST_CELLS", most)
-        (document := ml.Document("Sales")).table(sales.style.highlight_max("sold", color="red"))
+        (document := ml.Document("Sales")).table(styler)
         pdf = pypdf.PdfReader(io.BytesIO(document.to_pdf()))
         red = [b"1 0 0 scn" in page.get_contents().get_data() for page in pdf.pages]
         looks.append((placed_words(document), red, pdf.trailer["/Size"]))
@@ -498,10 +502,7 @@ def test_a_styler_keeps_its_formats_and_the_length_of_its_bars():
     (document := ml.Document("Bars")).table(shares)
     assert "25%" in pdf_text(io.BytesIO(document.to_pdf()))
     markup, _ = to_typst(from_html(shares.to_html(), Resources()))
-    assert (
-        "(rgb(100.0%, 0.0%, 0.0%, 100.0%, ), 25.0%), (rgb(100.0%, 100.0%, 100.0%, ), 25.0%)"
-        in markup
-    )
+    assert '(rgb("#ff0000ff"), 25.0%), (rgb("#ffffff"), 25.0%)' in markup
 
 
 @given(st.text(st.characters(min_codepoint=32, max_codepoint=126), max_size=25))

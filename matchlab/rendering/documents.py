@@ -135,9 +135,11 @@ class Document:
         if isinstance(table, Ledger):
             table = shown_table(table.claims.values()).set_index("What is measured")
         if isinstance(table, Styler):
-            self.add(from_html(table.to_html(), Resources()), caption)
+            tree = from_html(table.to_html(), Resources())
         else:
-            self.add(_frame_tree(pd.DataFrame(as_pandas(table))), caption)
+            tree = _frame_tree(pd.DataFrame(as_pandas(table)))
+        self.add(tree, caption)
+        tree.decompose()  # Typst needs its memory
 
     def figure(self, figure: Any, caption: str | None = None) -> None:
         """Add a picture.

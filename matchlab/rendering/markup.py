@@ -73,12 +73,15 @@ def style_of(tag: Tag) -> dict[str, str]:
     return dict(_declarations(str(tag.get("style", "")), f"{_LOOKS}|{_LAYOUT}"))
 
 # %% ../../nbs/api/rendering/markup.ipynb #1233a4a4
+@lru_cache(4096)
+def _first_colour(css: str) -> Any:
+    colours = map(parse_color, _tokens(tinycss2.parse_component_value_list(css)))
+    return next((colour for colour in colours if isinstance(colour, RGBA) and colour.alpha), None)
+
+
 def colour_of(tag: Tag, *names: str) -> Any:
     """The first colour in these parts of a style, with its channels from 0 to 1; or None."""
-    css = " ".join(style_of(tag).get(name, "") for name in names)
-    values = tinycss2.parse_component_value_list(css)
-    colours = (parse_color(token) for token in _tokens(values))
-    return next((colour for colour in colours if isinstance(colour, RGBA) and colour.alpha), None)
+    return _first_colour(" ".join(style_of(tag).get(name, "") for name in names))
 
 # %% ../../nbs/api/rendering/markup.ipynb #3a6d4d4b
 def gradient_stops(tag: Tag) -> list[tuple[Any, float]]:

@@ -247,6 +247,7 @@ def render_notebook(
     listing = code_listing(notebook) if code == "appendix" else []
     if out.suffix.lower() == ".pdf":
         (document := Document(title, author, notice=notice)).add(tree)
+        tree.decompose()  # Typst needs its memory
         if listing:
             document.appendix(listing, language=language)
         return write_new(out, document.to_pdf())

@@ -18,6 +18,7 @@ from bs4 import Tag
 from bs4.element import PageElement
 from PIL import Image
 
+from .._core.libraries import progress_bar
 from .assets import array, placeholder, quoted, typeset
 from .markup import BACKGROUND, colour_of, gradient_stops, style_of
 
@@ -49,11 +50,11 @@ def _length(css: str | None, otherwise: str = "auto") -> str:
 
 # %% ../../nbs/api/rendering/pdf.ipynb #b428c9ff
 def _rgb(colour: Iterable[float]) -> str:
-    return f"rgb{array(f'{min(max(x, 0), 1):.1%}' for x in colour)}"
+    return f'rgb("#{bytes(round(255 * min(max(x, 0), 1)) for x in colour).hex()}")'
 
 
 def _paint(tag: Tag, *names: str) -> str:
-    colour = colour_of(tag, *names) if tag.get("style") else None
+    colour = tag.get("style") and colour_of(tag, *names)
     return _rgb(colour) if colour else "none"
 
 # %% ../../nbs/api/rendering/pdf.ipynb #3d600c24
@@ -237,6 +238,7 @@ def _header_size(rows: list[_Row]) -> tuple[int, int]:
 # %% ../../nbs/api/rendering/pdf.ipynb #a6a56115
 _Samples = dict[tuple[int, int], dict[str, tuple[int, str]]]  # by column and width, then by shape
 _BRIEF = 200  # letters: a row of such cells need not break across pages
+_BREAK = re.compile(r"\\u\{[a-d]\}|[\x85\u2028\u2029]|#align")  # each starts a new line
 
 
 def _row(rows: list[_Row], at: int, size: int, samples: _Samples, files: dict[str, bytes]) -> str:
@@ -253,7 +255,7 @@ def _row(rows: list[_Row], at: int, size: int, samples: _Samples, files: dict[st
         shapes = samples.setdefault((column, 1 + len(covered)), {})
         shape = re.sub("[0-9]", "0", body) if plain else body
         shapes.setdefault(shape, (at, max(text.split(), key=len, default="")))
-        brief &= plain and len(text) <= _BRIEF and "\n" not in text.strip()
+        brief &= plain and len(text) <= _BRIEF and not _BREAK.search(body)
     return f"(brief: {str(brief).lower()}, cells: {array(entries)})"
 
 # %% ../../nbs/api/rendering/pdf.ipynb #e2552994
@@ -271,7 +273,9 @@ def _table(table: Tag, files: dict[str, bytes]) -> str:
         numbers = column >= labels and any(texts) and all(map(_NUMBER.fullmatch, texts))
         sides.append("right" if numbers else "left")
     samples: _Samples = {}
-    cells = array(_row(rows, at, size, samples, files) for at in range(len(rows)))
+    cells = array(
+        _row(rows, at, size, samples, files) for at in progress_bar(range(len(rows)), "Rows")
+    )
     measured = array(
         f"(..{place}, {array(f'({at}, {quoted(word)})' for at, word in shapes.values())})"
         for place, shapes in samples.items()

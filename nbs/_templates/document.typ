@@ -62,10 +62,12 @@
 // Tables. One that is too wide first wraps its text, then shrinks its type, and is then cut into
 // bands of columns, each with the rows' labels.
 #let (usual-type, smallest-type) = (9.5pt, 7pt)
-#let longest-word = 28 // letters; a longer word may break anywhere
+#let (too-long, word-start) = (regex("\\S{29,}"), regex(".{0,28}")) // a longer word may break anywhere
 #let narrowest-prose = 7em // a narrower column would hold one word a line
 #let padding = 0.5em
 #let inset = (x: padding, y: 0.34em)
+#let capital = 0.658em // the height of a line
+#let spaces = (left: (h(padding), none), right: (h(1fr), h(padding)), center: (h(1fr), h(1fr)))
 
 // A row has an entry for each column: content, content with a fill, or the column where its cell began.
 #let body-of(entry) = if type(entry) == dictionary { entry.body } else { entry }
@@ -77,7 +79,7 @@
   for (column, width, samples) in measured.sorted(key: group => group.at(1)) {
     let whole = measure(for (y, _) in samples { body-of(rows.at(y).cells.at(column)) + linebreak() }).width
     let narrow = if whole <= prose { whole } else {
-      let words = samples.map(((_, word)) => word.match(regex(".{0," + str(longest-word) + "}")).text)
+      let words = samples.map(((_, word)) => word.match(word-start).text)
       calc.min(whole, calc.max(prose, measure(strong(words.dedup().join("\n"))).width))
     }
     let spanned = range(column, column + width)
@@ -119,8 +121,13 @@
       }
     }
     if compact and y >= header and row.brief and not (wraps and found.any(cell => cell.fill != none)) {
-      (table.cell(colspan: columns.len(), inset: 0pt, for cell in found {
-        box(width: cell.width, inset: inset, fill: cell.fill, outset: (y: -0.1pt), baseline: top, align(cell.side, cell.body))
+      (table.cell(colspan: columns.len(), inset: if wraps { 0pt } else { (x: 0pt) }, align: left, for cell in found {
+        if wraps {
+          box(width: cell.width, inset: inset, baseline: top, align(cell.side, cell.body))
+        } else { // on one line, spaces do the work of `inset` and `align` in less memory
+          let (before, after) = spaces.at(repr(cell.side))
+          box(width: cell.width, height: capital, baseline: top, fill: cell.fill, outset: (y: inset.y - 0.1pt), before + cell.body + after)
+        }
       }),)
     } else {
       for cell in found {
@@ -140,7 +147,7 @@
 #let data-table(rows, measured, sides, header, labels, compact: false) = {
   set text(size: usual-type, hyphenate: false)
   set par(justify: false)
-  show regex("\\S{" + str(longest-word + 1) + ",}"): breakable
+  show too-long: breakable
   layout(room => {
     let space = calc.min(room.width, widest)
     let (least, most) = column-needs(rows, measured, sides.len())
