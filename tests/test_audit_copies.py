@@ -78,8 +78,9 @@ def test_the_audit_keeps_each_row_with_its_near_copies():
         assert not set(table.index[train]) & set(table.index[test])
 
 
-def test_a_patch_finds_the_copies_of_a_large_table():
-    source = (data := copied(noise(2 * PATCH))).index
+@pytest.mark.parametrize(("width", "times", "jitter"), [(8, 4, 0.01), (30, 2, 0.2)])
+def test_a_patch_finds_the_copies_of_a_large_table(width, times, jitter):
+    source = (data := copied(noise(2 * PATCH, width), times, jitter)).index
     table = prepare(data.reset_index(drop=True), "y")
     groups = pd.Series(find_near_copies(table.columns, table.y, np.random.default_rng(0)).groups)
     assert (groups.groupby(source).nunique() == 1).mean() > 0.99 and groups.nunique() > 1.9 * PATCH

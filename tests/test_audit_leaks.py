@@ -1,10 +1,13 @@
 """A target leak is proven, or it is asked about."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from audit_tables import followed_up, ordinary
 from sklearn.datasets import load_breast_cancer, load_iris, load_wine
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import matchlab as ml
@@ -220,3 +223,11 @@ def test_one_mistyped_target_is_named_before_any_talk_of_no_signal():
     y[17] += 120
     text = " ".join(repr(ml.audit(pd.DataFrame({"x": x, "y": y}), "y")).split())
     assert "row 18" in text.partition("What to do")[0] and "no signal" not in text
+
+
+def test_reliance_is_that_of_the_table_and_the_model_as_they_were_audited(rng):
+    table, model = ordinary(rng, 400)[["a", "b", "y"]].copy(), LogisticRegression()
+    expected, later = (ml.audit(table, "y", model=model) for _ in range(2))
+    assert not expected.reliance.empty
+    table.loc[:, "a"], model.C = 0.0, -1
+    assert pickle.loads(pickle.dumps(later)).reliance.equals(expected.reliance)

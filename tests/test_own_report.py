@@ -57,3 +57,15 @@ def test_groups_that_never_repeat_hide_no_people():
     table.loc[1, "name"] = table.name[0]
     told = ml.audit(table, "y", groups="name")
     assert told.sound.high < told.naive.low
+
+
+@pytest.mark.parametrize("as_values", [False, True])
+def test_one_repeated_id_hides_no_people_who_lift_the_score_only_a_little(as_values):
+    rng, person = np.random.default_rng(0), np.arange(180) // 6
+    ill = (rng.permutation(30) % 2 == 0)[person]
+    table = pd.DataFrame({"x": ill + rng.normal(size=180), "y": ill})
+    table["name"] = [f"phon_S{one:02}_{row % 6}" for row, one in enumerate(person)]
+    table.loc[1, "name"] = table.name[0]
+    told = {"groups": table.pop("name")} if as_values else {"groups": "name", "ignore": "name"}
+    for train, test in ml.audit(table, "y", **told).splitter.split(table):
+        assert not set(person[train]) & set(person[test])

@@ -22,7 +22,6 @@ from matchlab.auditing.findings import (
     Finding,
     Forward,
     KeepTogether,
-    both_scores,
     named,
 )
 from .groups import check_entities, check_identifiers, set_names_aside
@@ -162,19 +161,10 @@ def _split_by(found: Examination) -> dict[str, Any]:
     split_by = advised | _told(table)
     return {key: name for key, name in split_by.items() if name is False or name in table.data}
 
-# %% ../../nbs/api/auditing/auditor.ipynb #69582591
-def _rescored(question: Finding, found: Examination) -> Finding:
-    dropped = tuple(name for name in found.plan.dropped if name not in question.features)
-    if_known = found.validator.score(replace(found.plan, dropped=dropped)).value
-    scores, label = {"if_known": if_known, "if_not": found.sound}, found.validator.table.task.label
-    before, after = (both_scores(label, question.features, s) for s in (question.evidence, scores))
-    return replace(question, message=question.message.replace(before, after), evidence=scores)
-
 # %% ../../nbs/api/auditing/auditor.ipynb #1d1c838f
 def _awaiting_answers(found: Examination, stack: Stack | None) -> Examination:
     absent, findings = set(lacking(stack) if stack else ()), []
     for finding in found.findings:
-        finding = _rescored(finding, found) if finding.question else finding
         if finding.question and absent.issuperset(finding.features):
             message = f"{finding.message} The test file has no such values, so the answer is no."
             finding = replace(finding, message=message, question=False)

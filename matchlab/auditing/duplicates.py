@@ -4,10 +4,10 @@
 
 # %% auto #0
 __all__ = ['FALSE_ALARMS', 'LOPSIDED', 'MOST_COLUMNS', 'PATCH', 'FEWEST_COPIES', 'FEWEST_ROWS', 'NO_COINCIDENCE', 'TIMES_CHANCE',
-           'NEAR', 'APART', 'RADII', 'PROBES', 'FEW', 'MOST_DIGITS', 'SLACK', 'REACHES', 'BATCH_CELLS', 'FINE',
-           'MOST_DECIMALS', 'MIRROR_ALARMS', 'FEWEST_PLAYERS', 'SignTest', 'row_keys', 'near_misses', 'Copies',
-           'find_copies', 'find_near_copies', 'check_copies', 'resolution', 'lie_between', 'find_interpolated',
-           'check_interpolated', 'Mirror', 'find_mirror', 'check_mirrors']
+           'NEAR', 'APART', 'RADII', 'PROBES', 'DIRECTIONS', 'ROUGHLY', 'MOST_SEARCHES', 'FEW', 'MOST_DIGITS', 'SLACK',
+           'REACHES', 'BATCH_CELLS', 'FINE', 'MOST_DECIMALS', 'MIRROR_ALARMS', 'FEWEST_PLAYERS', 'SignTest', 'row_keys',
+           'near_misses', 'Copies', 'find_copies', 'find_near_copies', 'check_copies', 'resolution', 'lie_between',
+           'find_interpolated', 'check_interpolated', 'Mirror', 'find_mirror', 'check_mirrors']
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #524ff42e
 from collections.abc import Iterator
@@ -93,9 +93,8 @@ def _patch(columns: list[Column], rows: Integers, rng: np.random.Generator) -> I
         centre, squares = rng.choice(rows), np.zeros(len(rows))
         for column in columns:
             levels = _coordinates(column)
-            squares += ((levels - levels[column.codes[centre]]) ** 2).sum(axis=1)[
-                column.codes[rows]
-            ]
+            apart = ((levels - levels[column.codes[centre]]) ** 2).sum(axis=1)
+            squares += apart[column.codes[rows]]
         rows = rows[np.argpartition(squares, PATCH)[:PATCH]]
     return rng.permutation(rows)
 
@@ -263,11 +262,25 @@ def _without_freest(columns: list[Column], rows: Integers) -> list[Column]:
     return [column for column in columns if column is not freest]
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #3b3b2196
-def _linked(points: Floats, radius: float) -> Integers:
+DIRECTIONS, ROUGHLY, MOST_SEARCHES = 16, 4, 10  # budgets of time; the second is the tree's `eps`
+
+
+def _linked(points: Floats, radius: float, rng: np.random.Generator) -> Integers:
     """The sets of points that steps within `radius` join."""
-    n, tree = len(points), KDTree(points, balanced_tree=False)
-    around = tree.query(points, NEAR, eps=float(n > PATCH), distance_upper_bound=radius)[1]
-    return _joined_by(np.nonzero(around < n)[0], around[around < n], n)
+    (n, width), sets = points.shape, np.arange(len(points))
+    directions, eps = (min(width, DIRECTIONS), ROUGHLY) if n > PATCH else (width, 0)
+    for _ in range(MOST_SEARCHES):
+        flat = points @ np.linalg.qr(rng.normal(size=(width, directions)))[0]
+        tree = KDTree(flat, balanced_tree=False)
+        around = tree.query(flat, NEAR, eps=eps, distance_upper_bound=radius)[1]
+        new = (around < n) & (sets.take(around, mode="clip") != sets[:, None])
+        one, other = np.nonzero(new)[0], around[new]
+        near = sum((values[one] - values[other]) ** 2 for values in points.T) <= radius**2
+        n_sets = sets.max() + 1
+        sets = _joined_by(sets[one[near]], sets[other[near]], n_sets)[sets]
+        if not eps or sets.max() + 1 >= n_sets - n // PATCH:
+            break
+    return sets
 
 
 def find_near_copies(columns: list[Column], y: Any, rng: np.random.Generator) -> Copies | None:
@@ -283,7 +296,7 @@ def find_near_copies(columns: list[Column], y: Any, rng: np.random.Generator) ->
     lead, radius, columns = max(tries, key=lambda one: one[0])
     if not lead:
         return None
-    sets = _linked(_points(columns, _distinct(columns, everyone)), radius)
+    sets = _linked(_points(columns, _distinct(columns, everyone)), radius, rng)
     return Copies.of(sets[pd.factorize(row_keys(columns))[0]], y)
 
 # %% ../../nbs/api/auditing/duplicates.ipynb #48303c62
@@ -406,8 +419,9 @@ def lie_between(steps: Any, rows: Integers, reaches: tuple[int, ...] = REACHES) 
     """Which of `rows` lie between two other rows. `steps` holds the rows in steps of each column."""
     scaled = (steps - steps.mean(axis=0)) / steps.std(axis=0).clip(1)
     exact = steps / steps.std(axis=0).clip(FINE)
-    way = "brute" if len(rows) < len(steps) else "auto"
-    neighbours, found = NearestNeighbors(algorithm=way).fit(scaled), np.zeros(len(rows), bool)
+    found = np.zeros(len(rows), bool)
+    neighbours = NearestNeighbors(algorithm="brute").fit(scaled)
+    tree = KDTree(scaled, balanced_tree=False) if len(rows) > PATCH else None
     for reach in sorted({min(reach, len(steps) - 1) for reach in reaches}):
         left, near = np.flatnonzero(~found), NEAR
         if reach > REACHES[1]:  # with few rows left, a hundred batches can try more ends
@@ -415,7 +429,10 @@ def lie_between(steps: Any, rows: Integers, reaches: tuple[int, ...] = REACHES) 
         size = max(BATCH_CELLS // (reach * max(steps.shape[1], near)), 1)
         for batch in (left[start : start + size] for start in range(0, len(left), size)):
             here = rows[batch]
-            around = neighbours.kneighbors(scaled[here], reach + 1, return_distance=False)[:, 1:]
+            if tree and reach == NEAR:  # a rough first look spares most rows the slow, exact one
+                around = tree.query(scaled[here], reach + 1, eps=ROUGHLY / 2)[1][:, 1:]
+            else:
+                around = neighbours.kneighbors(scaled[here], reach + 1, False)[:, 1:]
             ways = exact[around] - exact[here, None]
             ways /= np.linalg.norm(ways, axis=2, keepdims=True).clip(1e-300)
             cosines = (ways[:, :near] @ ways.transpose(0, 2, 1)).reshape(len(here), -1)

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Cure', 'Severity', 'SEVERITIES', 'LESSONS', 'Drop', 'KeepTogether', 'Forward', 'LeaveOut', 'Finding', 'Lesson',
-           'worked_lessons', 'listed', 'named', 'both_scores', 'Interface', 'Settings', 'shell_join', 'program',
+           'worked_lessons', 'listed', 'named', 'question', 'Interface', 'Settings', 'shell_join', 'program',
            'CommandLine']
 
 # %% ../../nbs/api/auditing/findings.ipynb #1a0ce5a9
@@ -173,12 +173,10 @@ def named(names: Iterable[Hashable], most: int | None = None) -> str:
     return listed(texts, len(texts), most or len(texts))
 
 # %% ../../nbs/api/auditing/findings.ipynb #367f51a3
-def both_scores(label: str, names: tuple[Hashable, ...], scores: Mapping[str, float]) -> str:
-    """The score if the columns are known in time, and if not."""
-    return (
-        f"The {label} is {scores['if_known']:z.3f} if {named(names)} {'are' if names[1:] else 'is'} "
-        f"known when you predict, and {scores['if_not']:z.3f} if not."
-    )
+def question(names: tuple[Hashable, ...], why: str) -> Finding:
+    """Are these columns known in time? `why` is the reason for asking."""
+    message = f"{why[0].upper()}{why[1:]}."
+    return Finding("target_leak", "warning", names, message, cure=Drop(names), question=True)
 
 # %% ../../nbs/api/auditing/findings.ipynb #c532e566
 def _literal(value: Any) -> str:

@@ -18,7 +18,7 @@ from scipy.stats import chi2
 
 from .._core.inputs import Flags, Integers
 from .drift import drifts_along, is_counter, is_sorted
-from .findings import Drop, Finding, KeepTogether, Severity, both_scores
+from .findings import Drop, Finding, KeepTogether, Severity, question
 from .plan import Plan, joined
 from .table import Table, first_rows
 from .target_leaks import lookup_agreement
@@ -138,18 +138,14 @@ def _measured(
         message = f"{name!r} looks like an id, yet its order predicts the target (AUC {auc:.2f}). "
         message += f"{drop.told('it is left out')} If it counts time, give it as the time."
         return Finding("identifier", "warning", cure.features, message, {"auc": auc}, cure)
-    scores = {"if_known": drop.high, "if_not": drop.low}
-    message = both_scores(table.task.label, cure.features, scores)
-    message += " It may number the rows, or measure something."
-    return Finding("target_leak", "warning", cure.features, message, scores, cure, question=True)
+    return question(cure.features, "it may number the rows, or measure something")
 
 # %% ../../nbs/api/auditing/groups.ipynb #7a76392c
 def _judge(column: Column, plan: Plan, validator: Validator) -> Finding | Drop | None:
     table, names = validator.table, (column.name,)
-    unique = column.role == "id" or (
-        column.certain and len(column.levels) >= NEARLY_UNIQUE * len(table.distinct)
-    )
-    if not unique:
+    room = len(column.levels) / NEARLY_UNIQUE if column.certain else 0
+    too_few = any(len(other.levels) > room for other in table.columns)  # quicker than counting rows
+    if column.role != "id" and (too_few or len(table.distinct) > room):
         return None
     rows = rows_in_order(column)
     auc = max(order_auc(asked.answers[rows]) for asked in table.one_vs_rest)
@@ -241,9 +237,8 @@ def shortlist(table: Table, plan: Plan) -> list[Candidate]:
     found = filter(None, (_candidate(column, table, rows) for column in _pool(table, plan)))
 
     def promise(one: Candidate) -> tuple[bool, float]:
-        return _only_names(one.column) and _seems_a_person(
-            one.column
-        ) and one.lasting > 0, one.lasting
+        person = _only_names(one.column) and _seems_a_person(one.column)
+        return person and one.lasting > 0, one.lasting
 
     return sorted(found, key=promise, reverse=True)[:CANDIDATES_TRIED]
 

@@ -34,6 +34,8 @@ LARGEST_GROUP = 0.4  # of the rows: two folds' worth
 
 def joined(one: Integers, other: Integers) -> Integers | None:
     """The groups that split neither kind, unless that would tie most rows together."""
+    if one.max() + 1 == len(one):  # each row is alone so far
+        return pd.factorize(other)[0]
     both = join_groups(one, other)
     largest, *before = (np.bincount(groups).max() for groups in (both, one, other))
     return None if largest > max(LARGEST_GROUP * len(both), *before) else both

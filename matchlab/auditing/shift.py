@@ -31,7 +31,7 @@ from ..evaluation.tasks import Classes
 from ..io.reading import read_table
 from ..tables.inference import ColumnFormat, TypedTable, UnclearCellError, typed_column
 from ..tables.numeric import as_floats, is_quantitative
-from ..tables.roles import Column, as_column
+from ..tables.roles import Column, as_column, per_column
 
 # %% ../../nbs/api/auditing/shift.ipynb #0eb3367b
 def match_header(train: pd.Index, test: pd.Index) -> dict[Hashable, Hashable]:
@@ -242,6 +242,7 @@ def spelling_key(word: str) -> str:
     return re.sub(r"[\s_'\"\u0300-\u036f]+|(?<=[^\W\d])-(?=[^\W\d])|\.$", "", plain)
 
 # %% ../../nbs/api/auditing/shift.ipynb #b7b56c49
+@per_column
 def loosely(column: Column) -> Column:
     """A column in which values that differ only in spelling or in precision share a level."""
     if column.kind == "date" or (column.ordered and column.labels_things):

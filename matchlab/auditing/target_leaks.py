@@ -30,7 +30,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.tree import DecisionTreeClassifier
 
 from .._core.inputs import Flags, Floats, Integers
-from .findings import Drop, Finding, both_scores, named
+from .findings import Drop, Finding, named, question
 from .plan import Plan
 from .table import Table
 from .validator import MATTERS, Report, ScoreDrop, Validator, check
@@ -286,7 +286,7 @@ BINS, PAIRS_TRIED, PAIRS_FITTED = 4, 50, 10  # budgets of time
 def standardised(figures: Floats) -> Floats:
     """Each column in standard deviations from its mean. A gap, or a constant, is 0."""
     frame = pd.DataFrame(figures)
-    return np.nan_to_num(((frame - frame.mean()) / frame.std()).to_numpy())
+    return ((frame - frame.mean()) / frame.std()).fillna(0).to_numpy(float)
 
 
 def _screens(columns: list[Column], y: Flags) -> list[Any]:
@@ -724,15 +724,6 @@ def dominant_columns(plan: Plan, validator: Validator) -> tuple[Hashable, ...]:
         and not (_is_group(column, table) or (numeric and _is_clock(column, table)))
     )
 
-# %% ../../nbs/api/auditing/target_leaks.ipynb #27487a0c
-def _question(names: tuple[Hashable, ...], why: str, plan: Plan, validator: Validator) -> Finding:
-    drop = validator.score_drop(plan, plan.apply(Drop(names)))
-    evidence = {"if_known": drop.high, "if_not": drop.low}
-    message = (
-        f"{both_scores(validator.table.task.label, names, evidence)} {why[0].upper()}{why[1:]}."
-    )
-    return Finding("target_leak", "warning", names, message, evidence, Drop(names), question=True)
-
 # %% ../../nbs/api/auditing/target_leaks.ipynb #4e1ac784
 @check("target_leak")
 def check_leaks(table: Table, plan: Plan, validator: Validator) -> Iterator[Report]:
@@ -757,7 +748,7 @@ def _next_question(leaks: list[Leak], plan: Plan, validator: Validator) -> Findi
     names = tuple(name for name in dominant if name not in validator.table.known)
     if names and without(dominant).grave and without(names).reaches(MATTERS):
         why = f"{'each' if names[1:] else 'it'} carries nearly all of the score alone"
-        return _question(names, why, plan, validator)
+        return question(names, why)
     doubts = {name: leak for leak in leaks for name in leak.features if name not in plan.unused}
     if not (names := tuple(doubts)):
         return None
@@ -765,7 +756,7 @@ def _next_question(leaks: list[Leak], plan: Plan, validator: Validator) -> Findi
     if drop.grave if isinstance(validator.table.task, Multiclass) else drop.reaches(MATTERS):
         first = doubts[names[0]]
         why = f"as for {named(first.features)}, " * (first.features != names) + first.evidence
-        return _question(names, why, plan, validator)
+        return question(names, why)
     return None
 
 # %% ../../nbs/api/auditing/target_leaks.ipynb #62fc5cf5

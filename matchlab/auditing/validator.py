@@ -31,7 +31,7 @@ from threadpoolctl import ThreadpoolController
 
 from .._core.inputs import Flags, Floats, Integers
 from .._core.libraries import progress_bar
-from .findings import Cure, Finding
+from .findings import Cure, Finding, named
 from .plan import Plan
 from .table import Table
 from matchlab.evaluation.intervals.cross_validation import (
@@ -469,6 +469,17 @@ class Examination:
     def __repr__(self) -> str:
         return "\n".join(f"{f.severity}: {f.message}" for f in self.findings) or "Nothing found."
 
+# %% ../../nbs/api/auditing/validator.ipynb #bd733356
+def _with_scores(asked: Finding, plan: Plan, validator: Validator) -> Finding:
+    names, label = asked.features, validator.table.task.label
+    known = replace(plan, dropped=tuple(name for name in plan.dropped if name not in names))
+    if_known, if_not = validator.score(known).value, validator.score(plan).value
+    message = (
+        f"The {label} is {if_known:z.3f} if {named(names)} {'are' if names[1:] else 'is'} "
+        f"known when you predict, and {if_not:z.3f} if not. {asked.message}"
+    )
+    return replace(asked, message=message, evidence={"if_known": if_known, "if_not": if_not})
+
 # %% ../../nbs/api/auditing/validator.ipynb #fba3db93
 def examine(validator: Validator, *checks: Check) -> Examination:
     """Run the checks in order."""
@@ -485,6 +496,7 @@ def examine(validator: Validator, *checks: Check) -> Examination:
                 plan = plan.apply(report.cure) if report.cure else plan
             else:
                 plan = plan.apply(report)
+    findings = [_with_scores(f, plan, validator) if f.question else f for f in findings]
     for found in findings:
         not_checked.pop(found.check, None)
     failed = {found.check for found in findings if found.severity != "note"} | set(not_checked)

@@ -5,16 +5,16 @@
 # %% auto #0
 __all__ = ['LARGEST', 'FEW_LEVELS', 'FEWEST_IDS', 'LEVELS_SEEN', 'Kind', 'Role', 'EVEN', 'NEARLY_UNIQUE', 'FEWEST_GROUPS',
            'FEWEST_TEXTS', 'SENTENCE_WORDS', 'MOST_UNDATED', 'SAME_CLOCK', 'ALIKE', 'SURELY_ALIKE', 'FEWEST_MARKS',
-           'ROWS_READ', 'COLUMNS_READ', 'BALANCED', 'FEWEST_PEOPLE', 'MOST_RUNS', 'SAME_SHAPE', 'Column', 'in_order',
-           'in_runs', 'counts_up', 'with_role', 'as_column', 'row_codes', 'hints_at_time', 'mostly_dated',
+           'ROWS_READ', 'COLUMNS_READ', 'BALANCED', 'FEWEST_PEOPLE', 'Found', 'MOST_RUNS', 'SAME_SHAPE', 'Column',
+           'in_order', 'in_runs', 'counts_up', 'with_role', 'as_column', 'row_codes', 'hints_at_time', 'mostly_dated',
            'assembled_dates', 'row_dates', 'move_together', 'intraclass_correlation', 'has_fingerprint',
-           'shaped_like_people', 'with_groups', 'id_parts']
+           'shaped_like_people', 'with_groups', 'per_column', 'id_parts']
 
 # %% ../../nbs/api/tables/roles.ipynb #86ee5c69
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Literal
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -408,19 +408,35 @@ def with_groups(columns: list[Column]) -> list[Column]:
     return [replace(column, role="group") if column in groups else column for column in columns]
 
 # %% ../../nbs/api/tables/roles.ipynb #fa1de178
+Found = TypeVar("Found")
+
+
+def per_column(function: Callable[[Column], Found]) -> Callable[[Column], Found]:
+    """A slow function of a column, whose result is kept with the column."""
+
+    @wraps(function)
+    def cached(column: Column) -> Found:
+        if function.__name__ not in vars(column):
+            vars(column)[function.__name__] = function(column)
+        return cast(Found, vars(column)[function.__name__])
+
+    return cached
+
+
 MOST_RUNS = 8  # a budget of time
 SAME_SHAPE = 0.9  # of the ids have the usual number of runs, or one more; random keys do not
 
 
-def id_parts(column: Column) -> Iterator[Column]:
+@per_column
+def id_parts(column: Column) -> list[Column]:
     """The parts of a column of ids that several rows share, each as a column."""
     if column.kind != "word" or 2 * len(column.levels) < len(column.codes):
-        return
+        return []
     ids, run = pd.Series(column.levels, dtype=object), r"(?:[^\W\d_]++|\d++)"
     shapes = pd.Series(_some(column.levels), dtype=object).str.count(run)
-    n_runs, seen = int(shapes.mode()[0]), set()
+    n_runs, seen, parts = int(shapes.mode()[0]), set(), []
     if n_runs < 2 or shapes.between(n_runs, n_runs + 1).mean() < SAME_SHAPE:
-        return
+        return []
     for k in range(min(n_runs, MOST_RUNS)):
         before = rf"(?:[\W_]*{run}){{{k}}}[\W_]*"
         for pattern in [f"^({before}{run})", f"^{before}({run})"]:
@@ -432,4 +448,5 @@ def id_parts(column: Column) -> Iterator[Column]:
                 codes = np.append(np.where(codes < 0, len(levels), codes), len(levels))[
                     column.codes
                 ]
-                yield Column(name, "word", pd.Index(levels), codes, (column.name,), "group")
+                parts.append(Column(name, "word", pd.Index(levels), codes, (column.name,), "group"))
+    return parts
