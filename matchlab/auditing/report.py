@@ -33,7 +33,6 @@ from matchlab.auditing.findings import (
 from .plan import SoundSplit
 from ..evaluation.intervals import Interval
 from ..evaluation.tasks import Binary, Multiclass, Numeric
-from ..rendering.templates import render
 from ..tables.schema import Schema
 
 # %% ../../nbs/api/auditing/report.ipynb #541e74f4
@@ -354,6 +353,8 @@ def as_html(audit: Any, template: str = "findings.html") -> str:
     """The audit for a notebook or, with "audit.html", as a page of its own."""
     to_html, worked = MarkdownIt("js-default").render, worked_lessons()
     lessons = {name: (worked[name][0], to_html(worked[name][1])) for name in audit.findings.lesson}
+    from matchlab.rendering.assets import render  # only a page needs its libraries
+
     return render(
         template, target=audit.target, sections=report(audit), lessons=lessons, with_code=_with_code
     )

@@ -116,9 +116,7 @@ def _listed(places: Iterable[str]) -> str:
 
 
 def _render(template: str, **values: Any) -> str:
-    return str(
-        import_module("matchlab.rendering.templates").render(template, place=place, **values)
-    )
+    return str(import_module("matchlab.rendering.assets").render(template, place=place, **values))
 
 
 @dataclass(frozen=True, eq=False)

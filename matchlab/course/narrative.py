@@ -213,20 +213,20 @@ _MOST_TEXTS = 20_000  # a budget of time
 
 
 def _telling_words(X: pd.DataFrame, y: pd.Series, task: str) -> Iterator[str]:
-    rows = slice(None, None, len(X) // _MOST_TEXTS + 1)
-    X, y = X.iloc[rows], y.iloc[rows]
     if task == "regression":
         sides = {"high values": y.rank(), "low values": -y.rank()}
     else:
         sides = {repr(label): y == label for label in y.value_counts().index.tolist()[:MOST_NAMED]}
-    for name, cells in X.items():
+    rows = slice(None, None, len(X) // _MOST_TEXTS + 1)
+    targets = pd.DataFrame(sides, dtype=float).iloc[rows]
+    for name, cells in X.iloc[rows].items():
         for vocabulary in TableEncoder().fit(cells.to_frame()).vocabularies_.values():
             words = vocabulary.vectorizer.get_feature_names_out()
-            model = Ridge().fit(vocabulary.weights(cells), pd.DataFrame(sides, dtype=float))
+            model = Ridge().fit(vocabulary.weights(cells), targets)
             for side, row in zip(sides, model.coef_, strict=True):
-                top = pd.Series(row, words).nlargest(MOST_NAMED)
-                telling = top.index[top > top.max() / 3].tolist()
-                yield f"In {name!r}, the words that go most with {side} are {named(telling)}."
+                strong = pd.Series(row, words)[row > model.coef_.max() / 3]  # the rest is noise
+                if top := strong.nlargest(MOST_NAMED).index.tolist():
+                    yield f"In {name!r}, the words that go most with {side} are {named(top)}."
 
 # %% ../../nbs/api/course/narrative.ipynb #90271ab9
 def describe_conclusion(

@@ -41,6 +41,7 @@ from .catalogue import STUDIES, Study
 from ..data.sources import DataUnavailableError, fetch, find_source
 from ..exercises.feedback import exercises_in
 from ..models.embeddings import ModelUnavailableError, fetch_model
+from ..rendering.assets import render
 from ..rendering.cells import records_claims, shows_simulated_data
 from matchlab.rendering.kernels import (
     POLL_SECONDS,
@@ -52,7 +53,6 @@ from matchlab.rendering.kernels import (
 )
 from ..rendering.outputs import notebook_tree, title_of
 from ..rendering.pages import study_page
-from ..rendering.templates import render
 
 # %% ../../nbs/api/course/reproducing.ipynb #f97d3aef
 @dataclass(frozen=True)
@@ -337,24 +337,26 @@ def _finding_caveat(run: Run) -> str:
     return f"It does not rest on the rows below that use {other} data." if other else ""
 
 # %% ../../nbs/api/course/reproducing.ipynb #ae75cc74
+def _page_text(path: Path) -> str:
+    with suppress(OSError):
+        return path.read_text("utf-8", errors="replace")
+    return ""
+
+
 def _page_title(path: Path) -> str:
     """The title of a page, or the name of its file if it has none."""
-    try:
-        found = re.search("<title>(.+?)</title>", path.read_text("utf-8", errors="replace"))
-    except OSError:
-        found = None
+    found = re.search("<title>(.+?)</title>", _page_text(path))
     return html.unescape(found[1]) if found else path.name
 
 # %% ../../nbs/api/course/reproducing.ipynb #3adea8c8
 def _evidence(out: Path, run: Run) -> dict[str, str]:
     """The address of each claim's verdict, in the last of a run's pages that shows it."""
-    found: dict[str, str] = {}
-    for file in (file for file in run.files if file.endswith(".html")):
-        with suppress(OSError):
-            page = (out / run.study / file).read_text("utf-8", errors="replace")
-            names = re.findall(rf'id="{run.study}-(\w+)"', page)
-            found |= {key: f"{run.study}/{quote(file)}#{run.study}-{key}" for key in names}
-    return found
+    return {
+        key: f"{run.study}/{quote(file)}#{run.study}-{key}"
+        for file in run.files
+        if file.endswith(".html")
+        for key in re.findall(rf'id="{run.study}-(\w+)"', _page_text(out / run.study / file))
+    }
 
 # %% ../../nbs/api/course/reproducing.ipynb #6538ab1b
 def write_overview(out: Path) -> list[Path]:

@@ -25,13 +25,12 @@ from pygments.util import ClassNotFound
 
 from .._core.files import require_new, write_new
 from .._core.libraries import require
-from .assets import element, report_placeholders
+from .assets import element, render, report_placeholders
 from .cells import language_of, shows_simulated_data, without_scaffolding
 from .documents import Document
 from .kernels import read_notebook, run_notebook
 from .markup import Formula, style_of
 from .outputs import code_block, code_listing, notebook_tree, title_of
-from .templates import render
 
 # %% ../../nbs/api/rendering/pages.ipynb #5c33648a
 _FORMATTER = HtmlFormatter(nowrap=True)
