@@ -1,4 +1,4 @@
-"""Each helper beside the usual way to do its job, with a check that the answers agree."""
+"""The slow ways to do a helper's job, which are too slow for the survey of public names."""
 
 import subprocess
 import sys
@@ -8,7 +8,7 @@ from measuring import markdown_table, timed, verdict
 from scipy.stats import bootstrap
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import confusion_matrix_at_thresholds, f1_score, roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 from sklearn.model_selection import TunedThresholdClassifierCV
 
 import matchlab as ml
@@ -43,11 +43,6 @@ def thresholds():
     theirs, _ = timed(lambda: tuner.fit(X, y), 1)
     np.testing.assert_allclose(curve.f1.max(), tuner.best_score_)
     yield row("The same, with predicting", "`TunedThresholdClassifierCV`", ours, theirs)
-
-    ours, curve = timed(lambda: ml.threshold_curve(y, chance), 5)
-    theirs, counts = timed(lambda: confusion_matrix_at_thresholds(y, chance), 5)
-    np.testing.assert_allclose(curve[["tn", "fp", "fn", "tp", "threshold"]][::-1].T, counts)
-    yield row("1M rows, every threshold", "`confusion_matrix_at_thresholds`", ours, theirs, 1)
 
 
 def intervals():

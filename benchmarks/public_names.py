@@ -2,7 +2,7 @@
 
 A survey is a function of the rows that yields, for each piece of work, its name, our call, and
 then, if there is a usual way to do that job, the peer's name and its call. Where both calls give
-figures, these must agree. Where they draw, the time includes saving the picture.
+one figure, the two must agree. Where they draw, the time includes saving the picture.
 """
 
 import io
@@ -85,10 +85,12 @@ def intervals(d):
     )
     for name, inputs, note in [
         ("skill_intervals", (d.y, d.flagged), ""),
-        ("class_intervals", (d.label, d.named), "up to 100 classes"),
+        ("class_intervals", (d.kind, d.chances.argmax(axis=1)), "10 classes"),
     ]:
         yield *ours(name, *inputs, note=note), *peer(metrics.classification_report, *inputs)
         yield ours(name, *inputs, **related)
+    yield ours("class_intervals", d.label, d.named, note="up to 100 words")
+    yield ours("class_intervals", d.person // 40, d.person // 41, note="up to 5,000 classes")
     for name in ["mean_interval", "total_interval"]:
         yield *ours(name, d.amount), *peer(ttest_1samp, d.amount, 0)
         yield ours(name, d.amount, **related)
@@ -117,6 +119,7 @@ def scores(d):
     losses = ours("probability_losses", *scored, figure=lambda table: table.log_loss.mean())
     yield *losses, *peer(metrics.log_loss, *scored)
     yield ours("correct_prior", d.chance, sample_rate=0.5, population_rate=0.1)
+    yield ours("auc_power", 0.6, np.arange(10, d.n))
     yield "`DateSplit`", lambda: list(ml.DateSplit(n_splits=5).split(d.X, groups=d.day))
 
 
@@ -136,6 +139,14 @@ def comparisons(d):
             *ours("compare_models", {"model": model}, X, y[rows], note=note, **options),
             *peer(model_selection.cross_validate, model, X, y[rows], scoring=scoring, cv=folds),
         )
+    wide = pd.DataFrame(d.X.to_numpy()[: d.n // 2].reshape(max(d.n // 200, 50), -1)).add_prefix("x")
+    model, y, options = Ridge(), d.amount[: len(wide)], {"n_permutations": 0, "progress": False}
+    yield (
+        *ours(
+            "compare_models", {"model": model}, wide, y, cv=5, note="up to 1,000 columns", **options
+        ),
+        *peer(model_selection.cross_validate, model, wide, y, cv=5),
+    )
     X, y, note = d.X[:5000], d.y[:5000], "99 shuffles, up to 5,000 rows"
     yield (
         *ours("compare_models", {"model": GaussianNB()}, X, y, progress=False, note=note),
@@ -162,6 +173,9 @@ def plots(d):
     by_class = peer(sns.boxplot, x=d.amount, y=d.label)
     yield *ours("plot_column", d.label, d.amount, note="words against a number"), *by_class
     yield ours("plot_column", d.day, d.label, note="dates against words")
+    yield ours(
+        "plot_column", d.person.astype(str).astype(object) + " St", note="many distinct words"
+    )
     effect = peer(inspection.PartialDependenceDisplay.from_estimator, model, d.X[:50_000], ["x0"])
     yield *ours("plot_effect", model, d.X, "x0"), *effect
     folds = list(model_selection.KFold(shuffle=True, random_state=0).split(d.X))
@@ -169,6 +183,12 @@ def plots(d):
     yield ours("plot_split", folds, groups=np.sort(d.person) % 2000, note="with groups")
     means = {f"model {k}": ml.Interval(k, k - 1, k + 1) for k in range(d.label.nunique())}
     yield ours("plot_intervals", means, note="up to 100 intervals")
+    ranking = pd.DataFrame({"information_gain": d.chance[:50]})
+    yield ours("plot_impurity", ranking, note="50 columns")
+    compared = ml.compare_models(
+        {"m": GaussianNB()}, d.X[:SMALL], d.y[:SMALL], cv=2, progress=False
+    )
+    yield ours("plot_permutations", compared, note="99 shuffles")
     gaps = pd.DataFrame({"missing_share": d.chance[:200]})
     yield ours("plot_missing", gaps, note="200 columns")
     log = pd.DataFrame({"sender": d.person, "recipient": d.person[::-1], "time": d.day})[:20_000]
@@ -199,10 +219,8 @@ def measured(surveys, n):
     rows, found = made_up(n), {}
     for survey in surveys:
         for work, call, *usual in survey(rows):
-            (seconds, figure), (theirs, expected) = (
-                seconds_of(call),
-                seconds_of(usual[1]) if usual else (None, None),
-            )
+            seconds, figure = seconds_of(call)
+            theirs, expected = seconds_of(usual[1]) if usual else (None, None)
             if isinstance(figure, float) and isinstance(expected, float):
                 np.testing.assert_allclose(figure, expected, err_msg=work)
             found[work] = seconds, usual[0] if usual else "", theirs

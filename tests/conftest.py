@@ -41,6 +41,12 @@ def pytest_collection_modifyitems(items):
         item.add_marker("helpers")
 
 
+@pytest.fixture
+def linear_campaigns(monkeypatch):
+    """Campaigns without their trees, for tests of how rows are read, split and counted."""
+    monkeypatch.setattr("matchlab.models.campaign._boosted_trees", lambda *_: [])
+
+
 @pytest.fixture(autouse=True)
 def without_data(request):
     """A test has no data and no downloads, unless it is marked `real_data`."""

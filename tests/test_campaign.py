@@ -52,6 +52,16 @@ def test_an_oversampled_sorted_and_dirty_list_gives_a_calibrated_and_profitable_
     assert worth[plan.mail].sum() > 0.9 * worth[worth > 0].sum()
 
 
+def test_a_long_list_is_calibrated_though_its_folds_sample_the_others(monkeypatch):
+    monkeypatch.setattr("matchlab.models.campaign._LONG_LIST", 1000)
+    monkeypatch.setattr("matchlab.models.campaign._VERY_LONG", 1000)
+    table, gave, amount, chance, _ = mailing(10_000, 0)
+    campaign = ml.Campaign(1).fit(table, gave, amount)
+    (_, (line, *_)), _, _ = campaign.response_folds_
+    assert expit(line.intercept_[0]) > 1.5 * gave.mean()
+    assert (campaign.plan(table).probability - chance).abs().mean() < 0.008
+
+
 def test_with_no_signal_everyone_gets_about_the_overall_rate():
     table, gave, amount, *_ = mailing(5000, 2, strength=0)
     plan = ml.Campaign(cost=5).fit(table, gave, amount).plan(mailing(2000, 3)[0])
@@ -108,6 +118,7 @@ def test_a_real_kind_of_large_donor_keeps_its_gift():
 
 
 @pytest.mark.parametrize("name", ["DonorID", "kunde"])
+@pytest.mark.usefixtures("linear_campaigns")
 def test_ids_of_a_file_sorted_by_outcome_are_left_out(name):
     table, gave, rng = noise(3000, 1)
     gave, table[name] = np.sort(gave), np.cumsum(rng.integers(1, 9, len(table)))
@@ -125,6 +136,7 @@ def test_copied_rows_are_not_learnt_by_heart(population_rate, everyone):
     assert chance.mean() == pytest.approx(0.05, abs=0.01) and chance.max() < 0.15
 
 
+@pytest.mark.usefixtures("linear_campaigns")
 def test_rows_are_matched_by_index_and_any_label_can_mark_a_responder():
     table, gave, amount, *_ = mailing(1500, 5)
     index = pd.Index([f"p{n}" for n in range(1500)])
@@ -147,6 +159,7 @@ def test_a_category_of_many_small_levels_is_learnt():
     assert (plan.probability - chance).abs().mean() < 0.07
 
 
+@pytest.mark.usefixtures("linear_campaigns")
 def test_a_budget_goes_to_the_best_rows_and_changes_nothing_else():
     table, gave, amount, *_ = mailing(2000, 6, strength=1)
     campaign = ml.Campaign(0.5).fit(table, gave, amount)
@@ -158,6 +171,7 @@ def test_a_budget_goes_to_the_best_rows_and_changes_nothing_else():
     assert not campaign.plan(table, budget=0).mail.any()
 
 
+@pytest.mark.usefixtures("linear_campaigns")
 def test_a_backtest_counts_what_campaigns_earn_on_people_they_never_saw():
     table, gave, amount, *_ = mailing(1500, 7, strength=1)
     table["donor_id"], plans = table.index // 3, []
@@ -186,6 +200,7 @@ def test_a_backtest_counts_what_campaigns_earn_on_people_they_never_saw():
     assert found.mailed.tolist()[:3] == [mail.sum(), 1500, 0]
 
 
+@pytest.mark.usefixtures("linear_campaigns")
 def test_a_backtest_of_an_oversampled_table_speaks_of_the_real_list():
     table, gave, amount, chance, gift = mailing(15_000, 8, strength=1)
     rows = [*table.index[gave], *table.index[~gave][: gave.sum()]]

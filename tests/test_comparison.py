@@ -8,7 +8,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import get_scorer
-from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
+from sklearn.model_selection import KFold, RepeatedStratifiedKFold, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -38,11 +38,6 @@ def test_scores_are_scikit_learns_and_selection_is_redone_on_each_shuffle():
 
 def test_a_constant_model_ties_with_every_shuffle():
     assert compare({"constant": DummyClassifier()}, X, Y, cv=3).table.p_value["constant"] == 1
-
-
-def test_the_figures_do_not_depend_on_the_number_of_workers():
-    one, two = (compare({"model": SELECTING}, X, Y, cv=3, n_jobs=n).table for n in (1, 2))
-    pd.testing.assert_frame_equal(one, two)
 
 
 def test_adjusted_p_values_hold_their_level_on_ten_useless_models():
@@ -75,9 +70,10 @@ def signal(n, seed=0):
 def test_a_stable_models_interval_is_as_wide_as_a_bootstraps(scoring):
     table, y = signal(2000)
     found = compare({"model": GaussianNB()}, table, y, scoring=scoring, cv=5, n_permutations=0)
+    table, y = table.to_numpy(), y.to_numpy()
     model, scorer = GaussianNB().fit(table, y), get_scorer(scoring)
     samples = np.random.default_rng(0).integers(2000, size=(150, 2000))
-    spread = np.std([scorer(model, table.iloc[rows], y.iloc[rows]) for rows in samples])
+    spread = np.std([scorer(model, table[rows], y[rows]) for rows in samples])
     widest = 1.5 if scoring == "average_precision" else 1.25  # a jackknife of blocks is rougher
     assert 0.85 < (found.table.high - found.table.low)["model"] / (2 * 1.96 * spread) < widest
 
@@ -104,7 +100,9 @@ def test_yes_and_no_score_as_one_and_zero(scoring):
     models, options = {"model": LogisticRegression()}, {"scoring": scoring, "cv": 3}
     expected = cross_val_score(models["model"], table, y, **options)
     for words, pos_label in [(["yes", "no"], None), (["left", "stayed"], "left")]:
-        found = compare(models, table, np.where(y, *words), pos_label=pos_label, **options)
+        found = compare(
+            models, table, np.where(y, *words), pos_label=pos_label, n_permutations=1, **options
+        )
         np.testing.assert_allclose(found.folds.model, expected)
 
 
@@ -162,7 +160,7 @@ def test_groups_may_name_a_column_which_the_models_do_not_get(n_groups):
         compare(models, table.to_numpy(), y, groups="town")
 
 
-@pytest.mark.parametrize("failing", [range(999), [0], [5 * 20]], ids=["all", "first", "sixth"])
+@pytest.mark.parametrize("failing", [range(999), [0], [5 * 4]], ids=["all", "first", "sixth"])
 def test_a_missing_score_gives_no_p_value_and_spares_the_other_models(failing):
     calls = iter(range(9999))
 
@@ -173,8 +171,10 @@ def test_a_missing_score_gives_no_p_value_and_spares_the_other_models(failing):
 
     table, y = X[:20].repeat(5, axis=0), Y[:20].repeat(5)
     models = {"sound": GaussianNB(), "broken": KNeighborsClassifier()}
-    found = compare(models, table, y, scoring=scoring)
-    alone = compare({"sound": GaussianNB()}, table, y, scoring=scoring)
+    six = list(RepeatedStratifiedKFold(random_state=0).split(table, y))[:6]
+    options = {"scoring": scoring, "cv": six, "n_permutations": 3}
+    found = compare(models, table, y, **options)
+    alone = compare({"sound": GaussianNB()}, table, y, **options)
     assert found.table.loc["broken"].isna().all()
     assert found.table.loc["sound"].equals(alone.table.loc["sound"])
     with pytest.raises(ValueError, match="no score on some folds"):

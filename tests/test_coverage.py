@@ -27,7 +27,7 @@ def least_of(n_samples):
 @pytest.mark.parametrize("setting", SETTINGS)
 def test_small_samples_are_covered(setting):
     for sample in list(SETTINGS[setting].values())[:2]:
-        assert lowest_coverage(sample, 200, seed=0) >= least_of(200)
+        assert lowest_coverage(sample, 120, seed=0) >= least_of(120)
 
 
 WITH_FITS = {

@@ -45,6 +45,7 @@ def test_the_report_the_ranking_and_the_encoder_see_figures(table):
     assert roc_auc_score(Y[400:], encoder.transform(table[400:])[:, 0]) > 0.92
 
 
+@pytest.mark.usefixtures("linear_campaigns")
 def test_the_audit_and_a_campaign_learn_from_them(table):
     assert ml.audit(table.assign(y=Y), "y", model=LogisticRegression()).naive.estimate > 0.92
     plan = ml.Campaign(5).fit(table[:400], Y[:400], 10 * Y[:400]).plan(table[400:])

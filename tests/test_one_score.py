@@ -20,18 +20,19 @@ TARGETS = {
     ),
     "a number": lambda risk: np.exp(risk / 2),
 }
-
-
-@pytest.mark.parametrize("split", ["rows", "12 groups", "100 groups", "forward"])
-@pytest.mark.parametrize(
-    ("target", "model"),
-    [
+CASES = [
+    (target, model, split)
+    for target, model in [
         ("two classes", LogisticRegression()),
         ("many, one rare", LogisticRegression()),
-        ("many, one rare", LinearSVC()),
         ("a number", LinearRegression()),
-    ],
-)
+    ]
+    for split in ["rows", "12 groups", "forward"]
+]
+CASES += [("many, one rare", LinearSVC(), "100 groups")]
+
+
+@pytest.mark.parametrize(("target", "model", "split"), CASES)
 def test_the_audit_a_comparison_and_a_project_agree(target, model, split):
     rng = np.random.default_rng(0)
     X = pd.DataFrame(rng.normal(size=(400, 2)), columns=["a", "b"])

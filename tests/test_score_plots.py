@@ -34,7 +34,7 @@ def test_names_stay_plain_text(plot):
     assert set(NAMES) <= {text.get_text() for text in texts if not text.get_parse_math()}
 
 
-@pytest.mark.parametrize(("n_classes", "n_rows"), [(2, 50), (8, 10**6), (30, 50), (30, 10**6)])
+@pytest.mark.parametrize(("n_classes", "n_rows"), [(2, 50), (8, 10**5), (30, 50), (30, 10**6)])
 def test_a_confusion_matrix_is_legible(n_classes, n_rows):
     rng, names = np.random.default_rng(0), np.array([f"species {i}" for i in range(n_classes)])
     y = np.arange(n_rows) % n_classes

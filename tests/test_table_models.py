@@ -8,6 +8,7 @@ from sklearn.model_selection import GroupKFold, TimeSeriesSplit
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import matchlab as ml
+from matchlab.models import learners
 
 
 @pytest.fixture
@@ -16,7 +17,11 @@ def rng():
 
 
 @parametrize_with_checks([ml.TableClassifier(cv=2), ml.TableRegressor(cv=2)])
-def test_the_checks_of_scikit_learn(estimator, check):
+def test_the_checks_of_scikit_learn(estimator, check, monkeypatch):
+    """They fit hundreds of times, and no convention depends on how long a path is."""
+    monkeypatch.setattr(learners, "MOST_TREES", 12)
+    monkeypatch.setattr(learners.Linear, "penalties", (1,))
+    monkeypatch.setattr(learners.Kernel, "penalties", (1,))
     check(estimator)
 
 

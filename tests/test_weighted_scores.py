@@ -10,7 +10,7 @@ from sklearn import metrics
 
 import matchlab as ml
 from matchlab.evaluation.auc import _auc_without_each
-from matchlab.evaluation.intervals.proportions import Clusters
+from matchlab.evaluation.intervals import Clusters
 
 RNG, N = np.random.default_rng(0), 300
 KIND = RNG.choice(3, N, p=[0.5, 0.3, 0.2])

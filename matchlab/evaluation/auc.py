@@ -19,20 +19,22 @@ from matchlab._core.inputs import (
     as_numbers,
     as_outcomes,
     as_vector,
-    weighed_rows,
 )
 from .classification import classes_in
-from .intervals import Interval, StandardError, effective_count, jackknife
-from .intervals.means import ROUNDING
-from matchlab.evaluation.intervals.proportions import (
+from matchlab.evaluation.intervals import (
     Clusters,
-    as_clusters,
+    Interval,
+    StandardError,
     bounded_interval,
+    clustered,
+    effective_count,
     gap_interval,
     independent_rows,
+    jackknife,
     macro_interval,
     no_narrower,
 )
+from .intervals.means import ROUNDING
 
 # %% ../../nbs/api/evaluation/auc.ipynb #08dc16b9
 def _sorted_levels(scores: Any) -> tuple[Integers, Integers]:
@@ -142,11 +144,8 @@ def _binary_targets(
     y_true: Any, groups: Any, sample_weight: Any, pos_label: Any, labels: Any, **named: Any
 ) -> list[tuple[Any, ...]]:
     """For each target, its positive rows, their clusters, and each of the `named` scores."""
-    weights, y_true, *given, groups = weighed_rows(
-        sample_weight, y_true=y_true, **named, groups=groups
-    )
+    clusters, y_true, *given = clustered(groups, sample_weight, y_true=y_true, **named)
     truth, named = as_vector(y_true, "y_true"), dict(zip(named, given, strict=True))
-    clusters = as_clusters(groups, weights, len(truth))
     if all(_column_labels(truth, scores, labels) is None for scores in given):
         positive = as_outcomes(truth, pos_label)
         columns = [as_numbers(scores, name) for name, scores in named.items()]
@@ -324,15 +323,10 @@ def average_precision_interval(
         >>> f"{ml.average_precision_interval(fraud, score):.1f}"
         '0.7 (0.6 to 0.7)'
     """
-    weights, y_true, y_score, groups = weighed_rows(
-        sample_weight, y_true=y_true, y_score=y_score, groups=groups
-    )
-    positive = as_outcomes(y_true, pos_label)
-    clusters = as_clusters(groups, weights, len(positive))
+    clusters, y_true, y_score = clustered(groups, sample_weight, y_true=y_true, y_score=y_score)
+    positive, scores = as_outcomes(y_true, pos_label), as_numbers(y_score, "y_score")
     _check_both_vary(clusters, positive, "average precision")
-    score, influence, bias = _score_and_influence(
-        positive, as_numbers(y_score, "y_score"), clusters.weights
-    )
+    score, influence, bias = _score_and_influence(positive, scores, clusters.weights)
     plain, rows = Clusters(None, clusters.weights), min(map(clusters.rows, [positive, ~positive]))
     by_row = _standard_error(plain, positive, influence)
     found = bounded_interval(score, by_row, rows=rows, groups=1)

@@ -24,17 +24,19 @@ from matchlab._core.inputs import (
     as_weights,
     line_up,
     shared_index,
-    weighed_rows,
 )
-from .intervals import Interval, from_margins, jackknife, leave_one_out
-from .intervals.means import ROUNDING
-from matchlab.evaluation.intervals.proportions import (
+from matchlab.evaluation.intervals import (
     Clusters,
-    as_clusters,
+    Interval,
+    clustered,
     correlations_of,
+    from_margins,
+    jackknife,
+    leave_one_out,
     macro_interval,
     mover_margins,
 )
+from .intervals.means import ROUNDING
 from .thresholds import count_cells, scores_from_counts
 
 # %% ../../nbs/api/evaluation/classification.ipynb #25ebf427
@@ -111,11 +113,9 @@ def skill_intervals(
         >>> ml.skill_intervals([1] * 5 + [0] * 5, [1] * 5 + [0] * 5)["recall"]
         1.000 (0.478 to 1.000)
     """
-    weights, y_true, y_pred, groups = weighed_rows(
-        sample_weight, y_true=y_true, y_pred=y_pred, groups=groups
-    )
+    clusters, y_true, y_pred = clustered(groups, sample_weight, y_true=y_true, y_pred=y_pred)
     cells = count_cells(y_true, y_pred, pos_label)
-    clusters, real, named = as_clusters(groups, weights, len(cells)), cells % 2 == 0, cells < 2
+    real, named = cells % 2 == 0, cells < 2
     return {
         "accuracy": clusters.share(real == named, real | ~real),
         "precision": clusters.share(real, named),
@@ -162,10 +162,9 @@ def code_labels(y_true: Any, y_pred: Any) -> tuple[list[Any], Integers, Integers
             f"`y_pred` has labels such as {named[:3]}, and `y_true` has others, such as {real[:3]}. "
             "Give both the same labels."
         )
-    is_categorical = isinstance(getattr(y_true, "dtype", None), pd.CategoricalDtype)
-    order = (
-        {label: at for at, label in enumerate(y_true.dtype.categories)} if is_categorical else {}
-    )
+    dtype = getattr(y_true, "dtype", None)
+    listed = dtype.categories.tolist() if isinstance(dtype, pd.CategoricalDtype) else []
+    order = {label: place for place, label in enumerate(listed)}
     classes = sorted(
         dict.fromkeys(real + named),
         key=lambda label: (order.get(label, len(order)), isinstance(label, str), label),
@@ -173,6 +172,11 @@ def code_labels(y_true: Any, y_pred: Any) -> tuple[list[Any], Integers, Integers
     return classes, places_among(classes, truth), places_among(classes, guesses)
 
 # %% ../../nbs/api/evaluation/classification.ipynb #702eaa23
+def _rows_of_each(codes: Integers) -> list[Integers]:
+    """The rows of each code that occurs, from the lowest up."""
+    return [np.asarray(rows) for _, rows in sorted(pd.Series(codes).groupby(codes).indices.items())]
+
+
 def class_intervals(
     y_true: Any, y_pred: Any, *, groups: Any = None, sample_weight: Any = None
 ) -> dict[str, Interval]:
@@ -196,15 +200,14 @@ def class_intervals(
         >>> ml.class_intervals(trees, trees)["recall of oak"]
         1.000 (0.478 to 1.000)
     """
-    weights, y_true, y_pred, groups = weighed_rows(
-        sample_weight, y_true=y_true, y_pred=y_pred, groups=groups
-    )
+    clusters, y_true, y_pred = clustered(groups, sample_weight, y_true=y_true, y_pred=y_pred)
     classes, truth, guess = code_labels(y_true, y_pred)
-    clusters, everyone = as_clusters(groups, weights, len(truth)), np.ones(len(truth), bool)
+    everyone, wrong = np.ones(len(truth), bool), np.flatnonzero(truth != guess)
+    concerned = np.r_[np.arange(len(truth)), wrong]  # a mistake concerns two classes
     each, recalls, f1s = {}, [], []
-    for k, label in enumerate(classes):
-        part, units = clusters.part(rows := np.flatnonzero((truth == k) | (guess == k)))
-        real, named = truth[rows] == k, guess[rows] == k
+    for k, places in enumerate(_rows_of_each(np.r_[truth, guess[wrong]])):
+        part, units = clusters.part(rows := concerned[places])
+        label, real, named = classes[k], truth[rows] == k, guess[rows] == k
         each[f"precision of {label}"] = part.share(real, named)
         each[f"recall of {label}"] = recall = part.share(named, real)
         hits, members, guesses = map(part.totals, [real & named, real, named])
@@ -231,10 +234,7 @@ def equal_bins(values: Floats, n_bins: int) -> list[Integers]:
     """The rows of up to `n_bins` bins of about equal size, from the lowest values up."""
     distinct, counts = np.unique(values, return_counts=True)
     bins = (2 * counts.cumsum() - counts) * n_bins // (2 * len(values))
-    places = np.searchsorted(distinct[np.diff(bins, prepend=-1) > 0], values, "right")
-    return [
-        np.asarray(rows) for _, rows in sorted(pd.Series(places).groupby(places).indices.items())
-    ]
+    return _rows_of_each(np.searchsorted(distinct[np.diff(bins, prepend=-1) > 0], values, "right"))
 
 # %% ../../nbs/api/evaluation/classification.ipynb #9dc8cf73
 def calibration_table(
@@ -260,15 +260,15 @@ def calibration_table(
         >>> table.predicted.round(2).tolist(), table.observed.tolist()
         ([0.2, 0.7], [0.0, 1.0])
     """
-    weights, y_true, y_prob = weighed_rows(sample_weight, y_true=y_true, y_prob=y_prob)
+    clusters, y_true, y_prob = clustered(None, sample_weight, y_true=y_true, y_prob=y_prob)
     positive, chance = _checked(y_true, y_prob, pos_label)
     if n_bins < 1:
         raise ValueError(f"`n_bins` must be 1 or more, not {n_bins}.")
     table = []
     for rows in equal_bins(chance, n_bins):
-        clusters = as_clusters(None, None if weights is None else weights[rows], len(rows))
-        share = clusters.share(positive[rows], np.ones(len(rows), bool))
-        predicted = np.average(chance[rows], weights=clusters.weights)
+        part = clustered(None, None if clusters.plain else clusters.weights[rows])[0]
+        share = part.share(positive[rows], np.ones(len(rows), bool))
+        predicted = np.average(chance[rows], weights=part.weights)
         table.append([len(rows), predicted, *vars(share).values()])
     return pd.DataFrame(table, columns=["rows", "predicted", "observed", "low", "high"])
 

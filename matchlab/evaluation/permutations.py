@@ -31,7 +31,7 @@ def permutation_p_values(scores: Floats) -> tuple[Floats, Floats]:
 def _fold_blocks(n_rows: int, folds: list[Any], *others: Integers) -> Integers:
     """A number for the rows that the same folds test, and that agree in any `others`."""
     tested = [np.bincount(test, minlength=n_rows) > 0 for _, test in folds]
-    return pd.Series(tested[0]).groupby([*tested, *others]).ngroup().to_numpy(np.intp)
+    return np.asarray(pd.Series(tested[0]).groupby([*tested, *others]).ngroup())
 
 
 def shuffled_labels(

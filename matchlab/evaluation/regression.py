@@ -13,31 +13,25 @@ from typing import Any
 
 import numpy as np
 
-from .._core.inputs import Floats, as_numbers, as_vector, weighed_rows
-from .intervals import Interval, effective_count, jackknife, leave_one_out
-from .intervals.means import ROUNDING, interval_of_mean
-from matchlab.evaluation.intervals.proportions import (
+from .._core.inputs import Floats, as_numbers, as_vector
+from matchlab.evaluation.intervals import (
     Clusters,
-    as_clusters,
+    Interval,
+    clustered,
+    effective_count,
+    jackknife,
+    leave_one_out,
     paired_margins,
     unseen_gap,
     unseen_share,
 )
+from .intervals.means import ROUNDING, interval_of_mean
 from ..tables.numeric import refuse_sentinels
 
 # %% ../../nbs/api/evaluation/regression.ipynb #20e24455
-def _mean_size(
-    sizes: Floats, clusters: Clusters, what: str, made_from: Floats | None = None
-) -> Interval:
-    return interval_of_mean(
-        sizes,
-        clusters.codes,
-        bounds=(0, math.inf),
-        weights=clusters.weights,
-        long_tail=True,
-        what=what,
-        made_from=made_from,
-    )
+def _mean_size(sizes: Floats, clusters: Clusters, what: str, made_from: Any = None) -> Interval:
+    options = {"weights": clusters.weights, "what": what, "made_from": made_from}
+    return interval_of_mean(sizes, clusters.codes, bounds=(0, math.inf), long_tail=True, **options)
 
 # %% ../../nbs/api/evaluation/regression.ipynb #d1fb9640
 TAIL_ROWS = 60  # set by simulation, so that lognormal errors are covered from ten rows up
@@ -128,11 +122,9 @@ def regression_intervals(
         >>> f"{ml.regression_intervals(rent, guess)['rmse']:.0f}"
         '10 (10 to 11)'
     """
-    weights, y_true, y_pred, groups = weighed_rows(
-        sample_weight, y_true=y_true, y_pred=y_pred, groups=groups
-    )
+    clusters, y_true, y_pred = clustered(groups, sample_weight, y_true=y_true, y_pred=y_pred)
     truth, guess = _checked(y_true, y_pred)
-    clusters, misses = as_clusters(groups, weights, len(truth)), np.abs(truth - guess)
+    misses = np.abs(truth - guess)
     squared = _mean_size(misses**2, clusters, "errors", misses)
     sizes = {
         "mae": _mean_size(misses, clusters, "errors"),
@@ -167,9 +159,9 @@ class MeanError(Interval):
 # %% ../../nbs/api/evaluation/regression.ipynb #4d4cdff5
 def _squared_errors(y_true: Any, sample_weight: Any, **predictions: Any) -> list[Any]:
     """The weights or None, and each prediction's squared errors."""
-    weights, y_true, *lined_up = weighed_rows(sample_weight, y_true=y_true, **predictions)
+    clusters, y_true, *lined_up = clustered(None, sample_weight, y_true=y_true, **predictions)
     refuse_sentinels(truth := as_numbers(y_true, "y_true"), "y_true")
-    return [as_clusters(None, weights, len(truth)).weights] + [
+    return [clusters.weights] + [
         np.square(truth - as_numbers(values, name, length=len(truth)))
         for name, values in zip(predictions, lined_up, strict=True)
     ]

@@ -372,9 +372,8 @@ def choose_metric(scoring: Any, task: str, y: Any, pos_label: Any = None) -> Met
         scoring = "accuracy"
     scoring = USUAL_SCORES[task] if scoring in (None, "auto") else _by_name(scoring)
     name, target = score_name(scoring), task_of(task, y)
-    if task == "regression" and (
-        score_range(name)[0] in {0, -1} or "log_loss" in name or "brier" in name
-    ):
+    of_classes = score_range(name)[0] in {0, -1} or re.search("log_loss|brier", name)
+    if task == "regression" and of_classes:
         raise ValueError(
             f"{name!r} scores classes, but the task is regression. Use classifiers, or a `scoring` "
             "such as 'r2' or 'neg_mean_absolute_error'."

@@ -26,7 +26,6 @@ from sklearn.model_selection import (
     RepeatedStratifiedKFold,
 )
 from sklearn.utils import Tags, get_tags
-from sklearn.utils.metaestimators import available_if
 
 from .._core.columns import find_column
 from .._core.inputs import Flags, Integers, as_pandas, line_up
@@ -132,19 +131,11 @@ class Fitted(BaseEstimator):  # type: ignore[misc]
                 return self
         raise ValueError("None of the models was fitted on these rows. Use their own folds.")
 
-    def predict(self, X: Any) -> Any:
-        """That model's predictions."""
-        return self.model_.predict(X)
-
-    @available_if(lambda self: hasattr(self.models[0], "predict_proba"))  # type: ignore[untyped-decorator]
-    def predict_proba(self, X: Any) -> Any:
-        """That model's chances."""
-        return self.model_.predict_proba(X)
-
-    @available_if(lambda self: hasattr(self.models[0], "decision_function"))  # type: ignore[untyped-decorator]
-    def decision_function(self, X: Any) -> Any:
-        """That model's scores."""
-        return self.model_.decision_function(X)
+    def __getattr__(self, name: str) -> Any:
+        """That model's own ways to predict."""
+        if name not in ("predict", "predict_proba", "decision_function"):
+            raise AttributeError(name)
+        return getattr(self.model_, name)
 
     def __sklearn_clone__(self) -> Self:
         return copy.copy(self)

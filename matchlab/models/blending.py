@@ -32,7 +32,7 @@ from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
 from .._core.inputs import Floats, Integers, as_numbers, as_vector, line_up, positive_class
-from .._core.libraries import progress_bar, require
+from .._core.libraries import progress_bar
 from ..evaluation.comparison import take_groups
 from ..evaluation.intervals import group_codes
 from ..evaluation.scorers import choose_metric, score_name
@@ -47,7 +47,7 @@ from matchlab.evaluation.splitters import (
 )
 from ..evaluation.tasks import task_of
 from .fitting import AlignedClassifier
-from .learners import Learner, Sample, line_up_for
+from .learners import Learner, Sample, line_up_for, load_xgboost
 from ..tables.encoding import Features, TableEncoder, as_table
 from ..tables.inference import TypedTable, typed_column
 from ..tables.numeric import refuse_sentinels
@@ -70,20 +70,17 @@ def _default_folds(X: Any, y: Any, groups: Integers, kind: str, n: int, seed: in
     task, order = task_of(kind, y), _time_order(X)
     y = task.encode(y)
     folds = [] if order is None else _learnable(forward_folds(task, y, groups, order, seed), y)
-    return enough_folds(
-        folds or _learnable(grouped_folds(task, y, groups, seed, n), y), task.rare(y)
-    )
+    folds = folds or _learnable(grouped_folds(task, y, groups, seed, n), y)
+    return enough_folds(folds, task.rare(y))
 
 
 def _learnable(folds: Folds, y: Any) -> Folds:
-    return [
-        (train, test) for train, test in folds if len(test) and (y[train] != y[train[:1]]).any()
-    ]
+    return [(seen, test) for seen, test in folds if len(test) and (y[seen] != y[seen[:1]]).any()]
 
 # %% ../../nbs/api/models/blending.ipynb #5d0c98da
 @cache
 def _thread_pools() -> ThreadpoolController:
-    require("xgboost", "A table model")
+    load_xgboost()
     return ThreadpoolController()
 
 
@@ -318,18 +315,14 @@ class _TableModel(BaseEstimator):  # type: ignore[misc]
         self.leaderboard_ = table.sort_values(["weight", "score"], ascending=False)
         if data.n_classes:
             self.temperature_ = _temperature(chances := np.tensordot(weights, held_out, 1), y)
-            self.held_out_ = pd.DataFrame(
-                _tempered(chances, self.temperature_), tested, self.classes_
-            )
+            chances = _tempered(chances, self.temperature_)
+            self.held_out_ = pd.DataFrame(chances, tested, self.classes_)
 
     def _merit(self, y: Any, kind: str) -> Merit:
         if self.scoring is None:
             return lambda predicted: (-_loss(y, predicted),)
         score = self._scorer(y, kind)
-        return lambda predicted: (
-            np.nan_to_num(score(predicted), nan=-np.inf),
-            -_loss(y, predicted),
-        )
+        return lambda blend: (np.nan_to_num(score(blend), nan=-np.inf), -_loss(y, blend))
 
     def _corrected(self, member: Member, predicted: Floats, y: Any, merit: Merit) -> Floats:
         """The predictions, as means if they are of a logarithm and that scores better."""

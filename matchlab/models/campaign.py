@@ -7,7 +7,7 @@ __all__ = ['Campaign']
 
 # %% ../../nbs/api/models/campaign.ipynb #8f45c49a
 import math
-from functools import partial
+from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -21,10 +21,11 @@ from sklearn.linear_model import LogisticRegression, PoissonRegressor, RidgeCV
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from .._core.columns import respell
 from .._core.inputs import Flags, Floats, Integers, as_outcomes, line_up
+from .._core.libraries import progress_bar
 from ..evaluation.intervals import Interval, from_margins
 from ..evaluation.intervals.cross_validation import TRAINING_TOO
 from ..evaluation.intervals.means import MIN_DIFFERING, TooFewError, total_interval
@@ -73,37 +74,37 @@ def _sample_controls(splits: list[Any], y: Flags, seed: int | None) -> list[Any]
 
 # %% ../../nbs/api/models/campaign.ipynb #d1f5f1e1
 _Fold = tuple[TableEncoder, list[Any]]
+_thread_pools = cache(ThreadpoolController)  # finding them takes longer than a small fit
 
 
 def _fit_fold(models: list[Any], X: pd.DataFrame, y: Any) -> _Fold:
     encoder = TableEncoder()
     encoded = encoder.fit_transform(X)
-    with threadpool_limits(1):  # trees this small spend longer waiting on threads than growing
+    with _thread_pools().limit(limits=1):  # trees this small wait on threads longer than they grow
         return encoder, [clone(model).fit(encoded, y) for model in models]
 
 
-def _outputs(fold: _Fold, X: pd.DataFrame, weights: Floats | None = None) -> Floats:
-    """Each model's log-odds or predicted amount, or 0 if its weight is."""
-    encoder, models = fold
-    encoded = np.asfortranarray(encoder.transform(X))  # a tree reads only a few of the columns
-    outputs = np.zeros((len(X), len(models)))
-    with threadpool_limits(1):
-        for at in range(len(models)) if weights is None else np.flatnonzero(weights):
-            method = "decision_function" if is_classifier(models[at]) else "predict"
-            outputs[:, at] = getattr(models[at], method)(encoded)
-    return outputs
+def _outputs(folds: list[_Fold], X: pd.DataFrame, weights: Floats) -> Floats:
+    """Each model's log-odds or amount, as a mean over the folds. A model of no weight is skipped."""
+    outputs = np.zeros((len(X), len(weights)))
+    for encoder, models in progress_bar(folds, "Predicting"):
+        encoded = np.asfortranarray(encoder.transform(X))  # a tree reads only a few of the columns
+        with _thread_pools().limit(limits=1):
+            for at in np.flatnonzero(weights):
+                method = "decision_function" if is_classifier(models[at]) else "predict"
+                outputs[:, at] += getattr(models[at], method)(encoded)
+    return outputs / len(folds)
 
 # %% ../../nbs/api/models/campaign.ipynb #c2ad6f80
 def _cross_fit(
     models: list[Any], X: pd.DataFrame, y: Any, splits: list[Any], n_jobs: int | None
 ) -> tuple[list[_Fold], Floats]:
     """The models of each fold, and each row's outputs from the fold that did not see it."""
-    folds = Parallel(n_jobs=n_jobs)(
-        delayed(_fit_fold)(models, X.iloc[train], y[train]) for train, _ in splits
-    )
+    jobs = (delayed(_fit_fold)(models, X.iloc[train], y[train]) for train, _ in splits)
+    folds = Parallel(n_jobs)(progress_bar(jobs, "Fitting folds", total=len(splits)))
     held_out = np.empty((len(X), len(models)))
     for fold, (_, test) in zip(folds, splits, strict=True):
-        held_out[test] = _outputs(fold, X.iloc[test])
+        held_out[test] = _outputs([fold], X.iloc[test], np.ones(len(models)))
     return folds, held_out
 
 # %% ../../nbs/api/models/campaign.ipynb #36c8020c
@@ -266,11 +267,8 @@ class Campaign(BaseEstimator):  # type: ignore[misc]
             raise ValueError("`X` has no rows, so there is nobody to plan for.")
         used = list(self._typed.table.columns)
         X = typed_like(respell(X, used)[used], self._typed, self._figures).astype(self._categories)
-        by_fold = [_outputs(fold, X, self.response_weights_[1:]) for fold in self.response_folds_]
-        log_odds = np.mean(by_fold, axis=0)
-        gifts = np.mean(
-            [_outputs(fold, X, self.gift_weights_) for fold in self.gift_folds_], axis=0
-        )
+        log_odds = _outputs(self.response_folds_, X, self.response_weights_[1:])
+        gifts = _outputs(self.gift_folds_, X, self.gift_weights_)
         in_sample = expit(self.response_weights_[0] + log_odds @ self.response_weights_[1:])
         probability = self._at_population_rate(in_sample, self.sample_rate_)
         gift = np.clip(self.mean_gift_ * (1 + (gifts - 1) @ self.gift_weights_), *self.gift_range_)
@@ -320,7 +318,7 @@ class Campaign(BaseEstimator):  # type: ignore[misc]
         mailed, net = np.zeros(len(gave)), np.full(len(gave), -float(self.cost))
         net[gave] += gifts
         splitter = StratifiedKFold(5, shuffle=True, random_state=self.random_state)
-        for train, test in _group_splits(splitter, gave, groups):
+        for train, test in progress_bar(_group_splits(splitter, gave, groups), "Back-testing"):
             campaign = clone(self).fit(*(_safe_indexing(x, train) for x in past))
             profit = campaign.plan(_safe_indexing(past[0], test)).expected_profit.to_numpy()
             letters = affordable * people[test].sum() if affordable < 1 else np.inf

@@ -4,13 +4,14 @@
 
 # %% auto #0
 __all__ = ['DENSE_COLUMNS', 'MOST_KNOTS', 'MOST_RAMPS', 'WILD', 'PRIOR_ROWS', 'FEW_VALUES', 'N_PARTS', 'MOST_MEANS',
-           'TOPICS_KEPT', 'N_LANDMARKS', 'ROWS_WEIGHED', 'MOST_TREES', 'GROWTH', 'EASY_WORK', 'MOST_HASTE', 'Sample',
-           'Learner', 'Linear', 'Additive', 'DenseView', 'Kernel', 'Boosting', 'line_up_for']
+           'TOPICS_KEPT', 'N_LANDMARKS', 'ROWS_WEIGHED', 'load_xgboost', 'MOST_TREES', 'GROWTH', 'EASY_WORK',
+           'MOST_HASTE', 'Sample', 'Learner', 'Linear', 'Additive', 'DenseView', 'Kernel', 'Boosting', 'line_up_for']
 
 # %% ../../nbs/api/models/learners.ipynb #2d651e1e
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -35,9 +36,8 @@ class Sample:
     n_classes: int  # 0 for a number
 
     def __sizeof__(self) -> int:
-        return int(
-            self.rows.numbers.nbytes + self.y.nbytes
-        )  # Dask then sends it once, not each job
+        """Dask sends a large object to its workers once, and a small one with every job."""
+        return int(self.rows.numbers.nbytes + self.rows.codes.nbytes + self.y.nbytes)
 
     def columns(self, most: int) -> Floats:
         """The target as standardized columns: the number, or flags for the largest classes."""
@@ -148,9 +148,8 @@ class DenseView:
     def fit_transform(self, sample: Sample, rng: np.random.Generator) -> Floats:
         """Learn from a sample, and return its inputs."""
         rows, y = sample.rows, sample.columns(MOST_MEANS)
-        self.topics = np.argsort(-np.abs(y.T @ rows.topics).max(axis=0), kind="stable")[
-            :TOPICS_KEPT
-        ]
+        links = np.abs(y.T @ rows.topics).max(axis=0)
+        self.topics = np.argsort(-links, kind="stable")[:TOPICS_KEPT]
         self.sizes = {
             at: np.log([*category.counts.values(), 1]) / 8
             for at, category in enumerate(rows.categories)
@@ -190,14 +189,12 @@ class DenseView:
 
 # %% ../../nbs/api/models/learners.ipynb #b733f165
 N_LANDMARKS, ROWS_WEIGHED = 800, 3000  # budgets of time
+load_xgboost = partial(require, "xgboost", "A table model")
 
 
 def _importances(inputs: Floats, sample: Sample) -> Floats:
     """Each column's share in the gains of a few trees."""
-    xgboost, some = (
-        require("xgboost", "A table model"),
-        slice(None, None, len(inputs) // ROWS_WEIGHED + 1),
-    )
+    xgboost, some = load_xgboost(), slice(None, None, len(inputs) // ROWS_WEIGHED + 1)
     settings = {"nthread": 1, "eta": 0.25, "max_depth": 4, "max_bin": 32, "colsample_bynode": 0.5}
     matrix = xgboost.DMatrix(inputs[some], sample.columns(most=3)[some], nthread=1)
     gains = xgboost.train(settings, matrix, 20).get_score(importance_type="total_gain")
@@ -250,7 +247,7 @@ class Boosting(Learner):
     patience = 2
 
     def path(self, sample: Sample, rng: np.random.Generator) -> Iterator[str]:
-        xgboost, self.dense = require("xgboost", "A table model"), DenseView()
+        xgboost, self.dense = load_xgboost(), DenseView()
         inputs, self.n_classes = self.dense.fit_transform(sample, rng), sample.n_classes
         self.pairs = self._strongest_pairs(sample)
         self.line = self._line(sample, rng) if self.from_line else None
@@ -272,9 +269,8 @@ class Boosting(Learner):
         settings |= {"max_bin": 128 if n_rows > 2000 else 64}
         if self.n_classes > 2:
             return settings | {"objective": "multi:softprob", "num_class": self.n_classes}
-        return settings | (
-            {"objective": "binary:logistic"} if self.n_classes else {"min_child_weight": 2}
-        )
+        own = {"objective": "binary:logistic"} if self.n_classes else {"min_child_weight": 2}
+        return settings | own
 
     def _strongest_pairs(self, sample: Sample) -> list[tuple[int, int]]:
         numbers = sample.rows.numbers
@@ -301,11 +297,8 @@ class Boosting(Learner):
         return np.asarray(method(self.line.view(rows)))
 
     def view(self, rows: Features) -> Any:
-        inputs, xgboost = (
-            self._paired(self.dense.transform(rows)),
-            require("xgboost", "A table model"),
-        )
-        return xgboost.DMatrix(inputs, base_margin=self._start(rows), nthread=1)
+        inputs = self._paired(self.dense.transform(rows))
+        return load_xgboost().DMatrix(inputs, base_margin=self._start(rows), nthread=1)
 
     def predict(self, view: Any) -> Floats:
         predicted = self.model.predict(view).reshape(view.num_row(), -1).astype(float)

@@ -70,17 +70,12 @@ def refuse_target_leak(name: Hashable, column: pd.Series, responded: Flags) -> N
     """Refuse a column in which one value marks nearly all of one side and few of the other."""
     for one, other in [(responded, ~responded), (~responded, responded)]:
         usual = column[one].value_counts(dropna=False).index[:1]
-        if (
-            column[one].isin(usual).mean() >= _NEARLY_ALL
-            and column[other].isin(usual).mean() <= _FEW
-        ):
+        marked = column.isin(usual)
+        if marked[one].mean() >= _NEARLY_ALL and marked[other].mean() <= _FEW:
             raise ValueError(f"Column {name!r} gives the response away. Leave it out of `X`.")
 
 # %% ../../nbs/api/models/tidying.ipynb #5aefc213
-_COPIED, _BY_CHANCE = (
-    0.3,
-    0.1,
-)  # the gap between them is too wide for luck, even with ten responders
+_COPIED, _BY_CHANCE = 0.3, 0.1  # too far apart for luck, even with ten responders
 _ENOUGH_SETS = 10  # by luck, this many counts are all even once in a thousand
 
 

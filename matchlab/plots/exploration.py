@@ -56,10 +56,8 @@ def _discretise(column: pd.Series) -> tuple[Any, list[str]]:
         names = [" to ".join(map(_label, dict.fromkeys(pair))) for pair in ends.to_numpy()]
     else:
         counts = column.astype(object).value_counts()
-        common = counts.index[(counts >= _FEWEST_ROWS) | (len(counts) <= _MOST_LEVELS)][
-            :_MOST_LEVELS
-        ]
-        order = sorted(common, key=None if is_quantitative(column) else str)
+        common = counts.index[(counts >= _FEWEST_ROWS) | (len(counts) <= _MOST_LEVELS)]
+        order = sorted(common[:_MOST_LEVELS], key=None if is_quantitative(column) else str)
         codes = pd.Index(order, dtype=object).get_indexer(pd.Index(column, dtype=object))
         names = list(map(_label, order))
     for name, rows in {"(others)": column.notna(), "(missing)": column.isna()}.items():
@@ -71,9 +69,8 @@ def _discretise(column: pd.Series) -> tuple[Any, list[str]]:
 def _draw_target(ax: Axes, codes: Any, target: pd.Series) -> None:
     name = "the target" if target.name is None else target.name
     if target.dtype.kind in "iuf" and _is_continuous(target):
-        low, middle, high = (
-            as_floats(target).groupby(codes).quantile(q) for q in (0.25, 0.5, 0.75)
-        )
+        quartiles = as_floats(target).groupby(codes).quantile(np.array([0.25, 0.5, 0.75]))
+        low, middle, high = (column for _, column in quartiles.unstack().items())
         ax.hlines(middle.index, low, high, color=BLUE, linewidth=2)
         ax.plot(middle, middle.index, "o", color=BLUE)
         ax.locator_params("x", nbins=4)
@@ -113,6 +110,11 @@ def _bins(figures: "pd.Series[float]") -> Any:
     return np.arange(figures.min() - 0.5, figures.max() + step, step)
 
 # %% ../../nbs/api/plots/exploration.ipynb #05794780
+def _typed(values: Any) -> pd.Series:
+    """Any column as a typed one, which has a name only if it came with one."""
+    return typed_column(given := pd.Series(values)).rename(given.name)
+
+
 def plot_column(values: Any, y: Any = None, *, ax: Axes | None = None) -> Axes:
     """Draw a column's values or, given `y`, how the target varies with them.
 
@@ -127,7 +129,7 @@ def plot_column(values: Any, y: Any = None, *, ax: Axes | None = None) -> Axes:
         ['Lyon', 'Oslo', '(missing)']
     """
     values, y = line_up(values=values, y=y)
-    column, ax = typed_column(pd.Series(values)), axes_or_new(ax)
+    column, ax = _typed(values), axes_or_new(ax)
     ax.set_title("" if column.name is None else str(column.name), parse_math=False)
     if y is None and _is_continuous(column):
         figures = as_floats(column).dropna()
@@ -140,7 +142,7 @@ def plot_column(values: Any, y: Any = None, *, ax: Axes | None = None) -> Axes:
         ax.barh(range(len(names)), np.bincount(codes), color=BLUE)
         ax.set(xlabel="rows")
     else:
-        _draw_target(ax, codes, typed_column(pd.Series(y)))
+        _draw_target(ax, codes, _typed(y))
     _name_levels(ax, names)
     return ax
 

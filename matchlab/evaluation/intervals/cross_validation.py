@@ -20,18 +20,16 @@ from matchlab.evaluation.intervals import (
     TAIL,
     Interval,
     StandardError,
+    Z,
+    bounded_interval,
     degrees_of_freedom,
     effective_count,
     from_margins,
-)
-from .means import ROUNDING
-from matchlab.evaluation.intervals.proportions import (
-    Z,
-    bounded_interval,
     independent_rows,
     paired_margins,
     unseen_gap,
 )
+from .means import ROUNDING
 from ..regression import TAIL_ROWS, with_unseen_error
 from ..splitters import Folds, runs_forward
 from ..tasks import FoldScore, Numeric, Task
@@ -104,9 +102,8 @@ class Score:
         shares = self.influence**2 / (np.sum(self.influence**2) or 1)
         rows = np.flatnonzero(shares * ONE_IN >= 1)
         few = self.blocks is None and len(rows) * ONE_IN <= len(shares)
-        return (
-            rows[np.argsort(-shares[rows])] if few and shares[rows].sum() >= DOMINANT else rows[:0]
-        )
+        dominant = few and shares[rows].sum() >= DOMINANT
+        return rows[np.argsort(-shares[rows])] if dominant else rows[:0]
 
     def inflation(self, groups: Integers) -> float:
         """By how much the variance grows because rows also train."""
@@ -133,9 +130,8 @@ class Score:
     def _error_by_fold(self) -> StandardError:
         """The standard error of one round, as the spread of its folds implies."""
         dof = max(len(self.deviations) / self.rounds - 1, 1)
-        return StandardError(
-            math.sqrt(np.sum(self.deviations**2) * self.rounds * (1 + 1 / dof)), dof
-        )
+        variance = np.sum(self.deviations**2) * self.rounds * (1 + 1 / dof)
+        return StandardError(math.sqrt(variance), dof)
 
     def margins(self, error: StandardError) -> Floats:
         """Student's margins of error below and above, with an allowance for long tails."""
@@ -154,9 +150,8 @@ class Score:
         if self.bounds[0] == -math.inf and 0 < (left := self.bounds[1] - self.value) < math.inf:
             above = left - left / (1 + above / left + (above / left) ** 2 / 2)
             below = max(below, self._unseen_error(left, rows))
-        return from_margins(
-            self.value, max(below, least), max(above, least) + self.bias, self.bounds
-        )
+        below, above = max(below, least), max(above, least) + self.bias
+        return from_margins(self.value, below, above, self.bounds)
 
     def _unseen_error(self, left: float, rows: int) -> float:
         """How far a regression's score may fall for a large error, or a mean, that the rows missed."""

@@ -14,19 +14,17 @@ import numpy as np
 
 from ..._core.inputs import Floats, Integers, as_numbers, as_vector, weighed_rows
 from matchlab.evaluation.intervals import (
+    MANY_GROUPS,
     MIN_GROUPS,
     TAIL,
     Interval,
+    Z,
+    clustered,
     effective_count,
     from_margins,
     group_codes,
     jackknife,
     leave_one_out,
-)
-from matchlab.evaluation.intervals.proportions import (
-    MANY_GROUPS,
-    Z,
-    as_clusters,
     proportion_interval,
     unseen_move,
     unseen_share,
@@ -219,9 +217,8 @@ def mean_interval(
         >>> ml.mean_interval([True] * 5)
         1.000 (0.478 to 1.000)
     """
-    weights, values, groups = weighed_rows(sample_weight, values=values, groups=groups)
-    vector = as_vector(values, "values")
-    numbers, clusters = as_numbers(vector, "values"), as_clusters(groups, weights, len(vector))
+    clusters, values = clustered(groups, sample_weight, values=values)
+    numbers = as_numbers(vector := as_vector(values, "values"), "values")
     if len(numbers) < MIN_GROUPS or not np.isin(numbers, [0, 1]).all():
         limit = 1 if _are_counts(numbers) else math.inf
         return interval_of_mean(
