@@ -177,8 +177,9 @@ def _auc(positive: Flags, scores: Floats) -> float:
 
 
 def _average_precision(positive: Flags, scores: Floats) -> float:
-    own = np.sort(scores[positive])
-    return float(np.mean(count_at_least(own, own) / count_at_least(scores, own)))
+    cuts, counts = np.unique(scores[positive], return_counts=True)
+    hits = counts[::-1].cumsum()[::-1]
+    return float(np.average(hits / count_at_least(scores, cuts), weights=counts))
 
 
 def _one_vs_rest(codes: Integers, columns: Floats, of: Any = _auc, weighted: bool = False) -> float:
@@ -291,7 +292,7 @@ class Metric:
 
         def score_of(rows: Integers) -> float:
             if read:
-                return self._score(read[0][rows], read[1][rows])
+                return self._score(*(values.take(rows, axis=0) for values in read))
             return self(model, _safe_indexing(X, rows), y[rows])
 
         influence = np.zeros(len(y))
