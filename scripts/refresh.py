@@ -34,6 +34,11 @@ def shows_raw_rows(cell: Any) -> bool:
     return cell.cell_type == "code" and "raw_rows" in directives_of(cell.source)
 
 
+def is_progress_bar(output: Any) -> bool:
+    """Whether an output is a bar, which only a slow run shows."""
+    return output.get("name") == "stderr" and "\r" in output.text
+
+
 def code_digest(notebook: Any) -> str:
     """A digest of a study's code. It is stored with the outputs, to tell when they are stale."""
     lines = [cell.source.split() for cell in notebook.cells if cell.cell_type == "code"]
@@ -55,8 +60,8 @@ def refresh(path: Path) -> str | None:
     if path.parent.parent.name == "studies":
         fresh.metadata["matchlab"] = {"ran": code_digest(stored)}
     for cell in (cell for cell in fresh.cells if cell.cell_type == "code"):
-        bars = [o for o in cell.outputs if o.get("name") == "stderr" and "\r" in o.text]
-        cell.outputs = [] if shows_raw_rows(cell) else [o for o in cell.outputs if o not in bars]
+        kept = [output for output in cell.outputs if not is_progress_bar(output)]
+        cell.outputs = [] if shows_raw_rows(cell) else kept
     write_atomically(path, notebook_text(fresh))
     return None
 

@@ -8,7 +8,7 @@ import re
 import pypdf
 import pytest
 from nbformat.v4 import new_code_cell
-from refresh import shows_raw_rows
+from refresh import is_progress_bar, shows_raw_rows
 from result_tables import drifted, stored_claims
 
 from matchlab.course import reproducing
@@ -45,7 +45,8 @@ def with_exercises_tried(path):
 
 def words_shown(cell):
     """Figures move a little from one machine to the next, and may reorder a table. Words do not."""
-    texts = [o.get("text") or o.get("data", {}).get("text/plain", "") for o in cell.outputs]
+    outputs = [output for output in cell.outputs if not is_progress_bar(output)]
+    texts = [o.get("text") or o.get("data", {}).get("text/plain", "") for o in outputs]
     return set(re.findall(r"[A-Za-z]{2,}", re.sub(r"0x\w+", "", " ".join(texts))))
 
 

@@ -44,6 +44,8 @@ def explained(error: ModuleNotFoundError, step: str) -> ModuleNotFoundError:
 # %% ../../nbs/api/core/libraries.ipynb #e1fb28af
 def progress_bar(steps: Any, what: str, *, shown: bool = True, **counting: Any) -> Any:
     """The `steps`, with a bar once they have taken a few seconds. A log gets two lines a minute."""
-    watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+    in_notebook = "ipykernel" in sys.modules
+    watched = in_notebook or sys.stderr.isatty()
+    counting["position"] = 0 if in_notebook else None  # a notebook cannot go back up a line
     options = {"delay": 3, "mininterval": 0.5 if watched else 30, "maxinterval": 60} | counting
     return import_module("tqdm").tqdm(steps, what, leave=False, disable=not shown, **options)

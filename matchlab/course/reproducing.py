@@ -272,7 +272,7 @@ def _execute(path: Path, name: str, cores: int, stop: threading.Event) -> _Execu
 
 # %% ../../nbs/api/course/reproducing.ipynb #cbed9ef7
 def _gather(study: Study, parts: Sequence[Future[_Executed]], out: Path) -> Run:
-    notebooks, made, seconds, failure = {}, {}, 0.0, None
+    notebooks, made, seconds, failure = {}, dict[str, bytes](), 0.0, None
     for path, part in zip(study.notebooks, parts, strict=True):
         if failure:
             part.cancel()

@@ -30,6 +30,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from bs4 import UnicodeDammit
 
+from .._core.libraries import progress_bar
 from matchlab.io.layout import (
     MAX_BYTES,
     SAMPLE_ROWS,
@@ -251,7 +252,8 @@ def text_grid(
         named = {".csv", ".tsv"} & {suffix.lower() for suffix in path.suffixes}
         separator = separator or (declared[1] if declared else _sniff_separator(first, bool(named)))
         with _open_text(path, encoding) as stream:
-            grid = grid_of(_blocks(stream, _Dialect(separator, quotes is not False)))
+            blocks = _blocks(stream, _Dialect(separator, quotes is not False))
+            grid = grid_of(progress_bar(blocks, "Reading", unit="block"))
         if quotes is None and quoted:
             with _open_text(path, encoding) as stream:
                 _check_quotes(grid, stream, separator)

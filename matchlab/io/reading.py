@@ -26,6 +26,7 @@ import pyarrow.parquet
 
 from .._core.columns import find_column
 from .._core.inputs import Integers
+from .._core.libraries import progress_bar
 from .delimited import text_grid
 from .layout import Grid, NoHeaderError, check_size, find_layout
 from .workbooks import cell_text, sheet_grid
@@ -159,7 +160,8 @@ def _parse_columns(
     words: dict[Hashable, TextColumn] = {}
     na_values: dict[Hashable, list[str]] = {}
     points_seen = False
-    for name, cells, stored, how, plain in _looked_at(iter(columns), options):
+    looked_at = _looked_at(iter(columns), options)
+    for name, cells, stored, how, plain in progress_bar(looked_at, "Parsing", unit="column"):
         table[name] = None
         if name in options.text:
             words[name] = TextColumn(cells, missing=options.missing or [])

@@ -22,6 +22,7 @@ import xlsxwriter
 from python_calamine import CalamineError, CalamineWorkbook
 
 from .._core.inputs import as_pandas
+from .._core.libraries import progress_bar
 from .delimited import normalize_unicode
 from .layout import Grid, block_of, check_size, grid_of
 from ..tables.parsing import EXACT_DIGITS
@@ -214,7 +215,7 @@ def excel_bytes(table: pd.DataFrame | pd.Series) -> bytes:
     with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Sheet1")
         formats = {kind: book.add_format({"num_format": code}) for kind, code in _FORMATS.items()}
-        for column, values in enumerate(columns):
+        for column, values in enumerate(progress_bar(columns, "Writing", unit="column")):
             for row, value in enumerate(values):
                 if not _excel_can_hold(value):
                     _write_text(sheet, row, column, "" if value is None else str(value))

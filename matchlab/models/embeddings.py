@@ -21,7 +21,7 @@ from joblib import cpu_count
 from sklearn.preprocessing import normalize
 from tokenizers import Tokenizer
 
-from .._core.libraries import require
+from .._core.libraries import progress_bar, require
 from ..data.sources import is_offline
 from .text import StatelessTextTransformer, as_texts
 
@@ -211,7 +211,9 @@ class SentenceEmbedder(StatelessTextTransformer):
         Args:
             X: One column of texts. A missing text is an empty one.
         """
-        return normalize([vectors.mean(axis=0) for vectors in self.token_vectors(X)])
+        texts = as_texts(X)
+        tokens = progress_bar(self.token_vectors(texts), "Embedding", total=len(texts), unit="text")
+        return normalize([vectors.mean(axis=0) for vectors in tokens])
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """A name for each of the vector's numbers.

@@ -19,6 +19,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from .._core.inputs import as_vector, line_up
+from .._core.libraries import progress_bar
 from .backend import load_keras
 from .fitting import AlignedClassifier
 from .text import as_texts, words_of
@@ -186,7 +187,7 @@ class LSTMClassifier(AlignedClassifier):
             watched = {"training": (inputs, y), "validation": held_out}
         epochs = pd.RangeIndex(1, self.epochs + 1, name="epoch")
         self.history_ = pd.DataFrame(index=epochs, columns=list(watched), dtype=float)
-        for epoch in epochs:
+        for epoch in progress_bar(epochs, "Training", unit="epoch"):
             for batch, weights in _batches(len(y), self.batch_size, rng):
                 self.network_.train_on_batch(inputs[batch], labels[batch], weights)
             for name, (rows, truth) in watched.items():

@@ -19,6 +19,7 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .._core.inputs import Floats, as_pandas, line_up
+from .._core.libraries import progress_bar
 from .fitting import AlignedClassifier
 
 # %% ../../nbs/api/models/svm.ipynb #b0bbc315
@@ -131,7 +132,7 @@ class ApproximateSVC(AlignedClassifier):
         )
         batches = np.array_split(rng.permutation(n), n // _BATCH + 1)
         likeness = lru_cache(1)(lambda i: _kernel_features(X[batches[i]], *kernel, self.basis_))
-        for i in list(range(len(batches))) * passes:
+        for i in progress_bar(list(range(len(batches))) * passes, "Training", unit="batch"):
             self.linear_.partial_fit(likeness(i), y[batches[i]], self.classes_, weights[batches[i]])
         return self
 

@@ -20,6 +20,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 
 from .._core.inputs import as_pandas
+from .._core.libraries import progress_bar
 
 # %% ../../nbs/api/models/text.ipynb #f5cfdb30
 def as_texts(X: Any) -> list[str]:
@@ -113,7 +114,8 @@ class TextCleaner(StatelessTextTransformer):
         Args:
             X: One column of texts. A missing text is an empty one.
         """
-        return np.array([self._clean(text) for text in as_texts(X)], dtype=object)
+        texts = progress_bar(as_texts(X), "Cleaning", unit="text")
+        return np.array([self._clean(text) for text in texts], dtype=object)
 
     def _clean(self, text: str) -> str:
         mended = ftfy.fix_text(re.sub("â€(?=\\s|$)", '"', text), normalization="NFKC")

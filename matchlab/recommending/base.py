@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._core.columns import name_key, respell
 from .._core.inputs import Flags, Floats, Integers, as_pandas
+from .._core.libraries import progress_bar
 from .graphs import exact_ids, freshness, message_graph
 from ..tables.numeric import name_words
 
@@ -220,7 +221,7 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
         suitable = self.eligibility_.suit[:, self.eligibility_.kind] & available
         weights = freshness(self.graph_, self.half_life)
         n_blocks = min(len(rows) * len(available) // _SCORES_AT_ONCE + 1, len(rows))
-        for block in np.array_split(rows, n_blocks):
+        for block in progress_bar(np.array_split(rows, n_blocks), "Ranking"):
             valid = suitable[self.eligibility_.kind[block]]
             valid[self.contacts_[block].nonzero()] = valid[np.arange(len(block)), block] = False
             scores = np.where(valid, self._scores(block) * weights, -np.inf)
@@ -235,11 +236,11 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
         return users, candidates, scores
 
     def _capped(self, rows: Integers, k: int, cap: int) -> Pairs:
-        need, room = np.full(len(self.shown_), k), np.where(self.shown_, cap, 0)
+        need, room = [k] * len(self.shown_), np.where(self.shown_, cap, 0).tolist()
         granted: dict[tuple[int, int], float] = {}
         depth = _DEPTH * k
         while len(rows):
-            users, candidates, scores = self._best(rows, depth, room > 0)
+            users, candidates, scores = self._best(rows, depth, np.greater(room, 0))
             order = np.lexsort([ranks_in_runs(users), -scores])
             offers = (column[order].tolist() for column in (users, candidates, scores))
             for user, candidate, score in zip(*offers, strict=True):
@@ -248,6 +249,6 @@ class Recommender(BaseEstimator):  # type: ignore[misc]
                     need[user] -= 1
                     room[candidate] -= 1
             more_to_see = np.bincount(users, minlength=len(need)) == depth
-            rows = np.flatnonzero(more_to_see & (need > 0))
+            rows = np.flatnonzero(more_to_see & np.greater(need, 0))
         pairs = np.array(list(granted), dtype=np.intp).reshape(-1, 2)
         return _top_pairs(pairs[:, 0], pairs[:, 1], np.array(list(granted.values())), k)

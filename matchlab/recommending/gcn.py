@@ -16,6 +16,7 @@ from scipy.special import expit
 from sklearn.preprocessing import normalize
 
 from .._core.inputs import Floats, Integers
+from .._core.libraries import progress_bar
 from .base import TIE_BREAK, Recommender
 from .graphs import normalised
 from ..tables.encoding import TableEncoder
@@ -150,7 +151,7 @@ class GCNRecommender(Recommender):
         weights = [rng.normal(0, 0.1, shape).astype(np.float32) for shape in shapes]
         signs = np.where(self.signed & (np.arange(sizes[-1]) % 2 == 1), -1, 1).astype(np.float32)
         descend = _adam(weights)
-        for _ in range(self.epochs):
+        for _ in progress_bar(range(self.epochs), "Training", unit="epoch"):
             layers = _forward(weights, profiles, mixing)
             pulls = _bpr_gradient(layers[-1], signs, contacts, rng.integers(n, size=contacts.nnz))
             descend(_backward(weights, layers, pulls, profiles, mixing))

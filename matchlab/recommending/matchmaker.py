@@ -19,6 +19,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_range_finder
 
 from .._core.inputs import Flags, Floats, Integers
+from .._core.libraries import progress_bar
 from .base import Pairs, Recommender, ranks_in_runs
 from .graphs import MessageGraph, freshness, normalised
 
@@ -152,7 +153,7 @@ def _replays(
 ) -> Iterator[tuple[_GraphSnapshot, sparse.csr_array, float]]:
     """Earlier snapshots, each with the contacts that came later and a weight for its recency."""
     first = graph.first_messages.sample(frac=1, random_state=rng).sort_values("time", kind="stable")
-    for stop in _STOPS:
+    for stop in progress_bar(_STOPS, "Replaying"):
         known = round(len(first) * (1 - stop))
         if not 0 < known < len(first):
             continue
@@ -308,7 +309,7 @@ class Matchmaker(Recommender):
         hottest = np.argsort(-snapshot.heat, kind="stable")
         pools = [hottest[available[hottest] & suits[rule.kind[hottest]]] for suits in rule.suit]
         n_blocks = min(len(rows) * (n + 400) // _PAIRS_AT_ONCE + 1, len(rows))
-        for users in np.array_split(rows, n_blocks):
+        for users in progress_bar(np.array_split(rows, n_blocks), "Ranking"):
             paths = snapshot.paths(users)
             options = [pools[kind] for kind in rule.kind[users]]
             row, candidate = _shortlists(snapshot, users, paths, options, n)

@@ -19,6 +19,7 @@ from sklearn.base import clone
 
 from .._core.columns import respell
 from .._core.inputs import Integers, as_pandas
+from .._core.libraries import progress_bar
 from ..evaluation.intervals import MIN_GROUPS, Interval
 from ..evaluation.intervals.means import interval_of_mean
 from matchlab.recommending.graphs import (
@@ -319,5 +320,7 @@ def compare_recommenders(
         True
     """
     fits = (delayed(_lists)(one, past, users, k) for one in models.values() for past, _ in splits)
-    made = iter(Parallel(n_jobs=n_jobs)(fits))
+    made = iter(
+        Parallel(n_jobs=n_jobs)(progress_bar(fits, "Comparing", total=len(models) * len(splits)))
+    )
     return compare_lists({name: [next(made) for _ in splits] for name in models}, splits, k)

@@ -6,6 +6,7 @@
 __all__ = ['Clamper']
 
 # %% ../../nbs/api/tables/clamping.ipynb #bfda4f8e
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from .._core.inputs import as_pandas
 
 # %% ../../nbs/api/tables/clamping.ipynb #887aded8
+def _limits(column: Any, levels: tuple[float, float], reach: float) -> tuple[float, float]:
+    finite = np.sort(column[np.isfinite(column)])
+    if np.count_nonzero(np.diff(finite)) < 2:
+        return -np.inf, np.inf
+    # Quantiles fall between values, so they can differ where all the middle rows are equal.
+    places = (len(finite) - 1) * np.array(levels)
+    if finite[math.ceil(places[0])] >= finite[math.floor(places[1])]:
+        return -np.inf, np.inf
+    low, high = np.quantile(finite, levels)
+    return low - reach * (high - low), high + reach * (high - low)
+
+
 class Clamper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Winsorize: clip each column to limits learnt in `fit`, keeping missing values and names.
 
@@ -58,14 +71,7 @@ class Clamper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: i
             raise ValueError("`factor` must be 0 or more, and `quantiles` must rise within 0 to 1.")
         values = self._numbers(as_pandas(X), reset=True)
         levels, reach = ((0.25, 0.75), self.factor) if self.method == "iqr" else (self.quantiles, 0)
-        finite = pd.DataFrame(np.where(np.isfinite(values), values, np.nan))
-        low, high = finite.quantile(list(levels)).to_numpy()
-        # Quantiles fall between values, so they can differ where all the middle rows are equal.
-        first = finite.quantile(levels[0], interpolation="higher")
-        last = finite.quantile(levels[1], interpolation="lower")
-        spread = ((last > first) & (finite.nunique() > 2)).to_numpy()
-        self.lower_ = np.where(spread, low - reach * (high - low), -np.inf)
-        self.upper_ = np.where(spread, high + reach * (high - low), np.inf)
+        self.lower_, self.upper_ = np.transpose([_limits(x, levels, reach) for x in values.T])
         return self
 
     def transform(self, X: Any) -> Any:
@@ -79,8 +85,8 @@ class Clamper(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):  # type: i
 
     def _numbers(self, X: Any, *, reset: bool) -> Any:
         if isinstance(X, pd.DataFrame):
-            filled = X.dropna(axis=1, how="all").infer_objects()
-            if other := list(filled.select_dtypes(exclude=["number", "bool"])):
+            unsure = X.select_dtypes(exclude=["number", "bool"]).dropna(axis=1, how="all")
+            if other := list(unsure.infer_objects().select_dtypes(exclude=["number", "bool"])):
                 raise ValueError(f"Only numbers can be clamped. Leave out {other}.")
         return validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
 

@@ -136,6 +136,12 @@ class TextColumn:
             values = pa.array(pd.to_timedelta(clocks, errors="coerce"))
         return as_series(pc.if_else(self.fits(fmt), values, None).take(self.codes))
 
+    def reads_alike(self, fmt: ColumnFormat, other: ColumnFormat) -> bool:
+        """Whether two formats of one kind give the same values."""
+        if fmt.kind == "date" and self.date_parts["first"].isna().all():
+            return True
+        return self.values(fmt).equals(self.values(other))
+
     def invalid(self, fmt: ColumnFormat) -> list[str]:
         """The texts that are neither a value nor missing under this format."""
         return list(self.texts.filter(self.filled > self.fits(fmt)).to_pylist())
@@ -195,7 +201,7 @@ def candidate_formats(column: TextColumn) -> list[ColumnFormat]:
             break
         most = max(fit.sum() for fit in fits)
         best = [fmt for fmt, fit in zip(candidates, fits, strict=True) if fit.sum() == most]
-        same = len(best) == 2 and column.values(best[0]).equals(column.values(best[1]))
+        same = len(best) == 2 and column.reads_alike(*best)
         return best[:1] if same else best
     return [ColumnFormat("text")]
 

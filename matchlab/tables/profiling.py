@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
-from scipy.stats import entropy
+from scipy.special import entr
 
 from .._core.columns import find_column
 from .._core.inputs import Integers, as_pandas, line_up
+from .._core.libraries import progress_bar
 from .inference import TypedTable
 from .numeric import is_quantitative
 
@@ -27,29 +27,46 @@ _REPORT_COLUMNS = [
 ]
 
 
+def _value_counts(present: pd.Series) -> tuple[Any, Integers]:
+    """The distinct values in order, and how often each occurs."""
+    if present.dtype.kind in "biuf":
+        return np.unique_counts(present.to_numpy())
+    counts = present.value_counts(sort=False).loc[lambda count: count > 0]
+    counts = counts.sort_index(key=None if is_quantitative(present) else lambda at: at.astype(str))
+    return counts.index, counts.to_numpy()
+
+
 def _describe(column: pd.Series) -> dict[str, Any]:
-    present = column.dropna()
-    counts = present.value_counts().loc[lambda count: count > 0]
-    numeric = is_numeric_dtype(column) and not is_bool_dtype(column)
-    continuous = (numeric or column.dtype.kind == "m") and len(counts) > 2
+    values, counts = _value_counts(present := column.dropna())
+    continuous = column.dtype.kind in "iufm" and len(counts) > 2
     kind = "continuous" if continuous else "categorical"
     row: dict[str, Any] = {
-        "kind": "date" if is_datetime64_any_dtype(column) else kind,
+        "kind": "date" if column.dtype.kind == "M" else kind,
         "count": len(present),
         "cardinality": len(counts),
-        "missing_share": column.isna().mean(),
+        "missing_share": (len(column) - len(present)) / len(column),
     }
-    leaders = counts.nlargest(2, keep="all").items()
-    ranked = sorted(leaders, key=lambda item: (-item[1], item[0] if numeric else str(item[0])))
-    for name, (value, count) in zip(["mode", "second_mode"], ranked, strict=False):
-        row |= {name: value, f"{name}_frequency": count, f"{name}_share": count / len(present)}
-    if numeric and len(present):
+    top = np.argsort(-counts, kind="stable")[:2]
+    for name, value, n in zip(
+        ["mode", "second_mode"], values[top].tolist(), counts[top], strict=False
+    ):
+        row |= {name: value, f"{name}_frequency": n, f"{name}_share": n / len(present)}
+    if column.dtype.kind in "iuf" and len(present):
+        numbers = np.repeat(values.astype(float), counts)
         with np.errstate(invalid="ignore"):  # infinite values have no mean or spread
-            summary = present.astype(float).describe().drop("count")
-        row.update(summary.rename({"25%": "q1", "50%": "median", "75%": "q3", "std": "sd"}))
+            row.update(
+                zip(["q1", "median", "q3"], np.quantile(numbers, [0.25, 0.5, 0.75]), strict=True)
+            )
+            row |= {"min": numbers[0], "max": numbers[-1], "mean": numbers.mean()}
+            row["sd"] = numbers.std(ddof=1) if len(numbers) > 1 else np.nan
     return row
 
 # %% ../../nbs/api/tables/profiling.ipynb #e0764f6b
+def _typed_columns(data: pd.DataFrame) -> Any:
+    columns = [column for _, column in TypedTable(data).table.items()]
+    return progress_bar(columns, "Profiling", unit="column")
+
+
 def quality_report(data: Any) -> pd.DataFrame:
     """Describe each column of a table.
 
@@ -74,7 +91,7 @@ def quality_report(data: Any) -> pd.DataFrame:
     data = pd.DataFrame(as_pandas(data))
     if data.empty:
         raise ValueError("The table has no rows or no columns, so there is nothing to report.")
-    rows = [_describe(column) for _, column in TypedTable(data).table.items()]
+    rows = [_describe(column) for column in _typed_columns(data)]
     report = pd.DataFrame(rows, index=data.columns, columns=_REPORT_COLUMNS, dtype=object)
     numeric = report.columns.difference(["kind", "mode", "second_mode"])
     report[numeric] = report[numeric].apply(pd.to_numeric)
@@ -82,23 +99,26 @@ def quality_report(data: Any) -> pd.DataFrame:
 
 # %% ../../nbs/api/tables/profiling.ipynb #5b2fbbdf
 def _discretize(column: pd.Series, n_bins: int) -> Integers:
-    if not is_quantitative(column) or column.nunique() <= n_bins:
-        return pd.factorize(column)[0]
-    ranks = column.rank(method="dense").to_numpy(float, na_value=np.nan)
-    cuts = np.nanquantile(ranks, np.arange(1, n_bins) / n_bins, method="inverted_cdf")
+    ranks, values = pd.factorize(column, sort=is_quantitative(column))
+    if not is_quantitative(column) or len(values) <= n_bins:
+        return ranks
+    cuts = np.quantile(ranks[ranks >= 0], np.arange(1, n_bins) / n_bins, method="inverted_cdf")
     cuts = np.union1d(cuts, cuts[1:][cuts[1:] == cuts[:-1]] - 0.5)
-    return np.where(np.isnan(ranks), -1, np.searchsorted(cuts, ranks))
+    return np.where(ranks < 0, -1, np.searchsorted(cuts, ranks))
 
 # %% ../../nbs/api/tables/profiling.ipynb #e7b926c2
+def _entropy(counts: Integers) -> float:
+    return float(entr(counts / counts.sum()).sum() / np.log(2))
+
+
 def _impurities(levels: Integers, labels: Integers) -> dict[str, float]:
-    counts = pd.DataFrame({"level": levels, "label": labels}).value_counts()
-    sizes = counts.groupby(level="level").transform("sum")
-    weights, shares = counts / len(labels), counts / sizes
+    n_classes, sizes = labels.max() + 1, np.bincount(levels + 1)  # a gap is level -1
+    cells, counts = np.unique_counts((levels + 1) * n_classes + labels)
+    weights, shares = counts / len(labels), counts / sizes[cells // n_classes]
     remaining = float(-(weights * np.log2(shares)).sum())
-    gain = max(float(entropy(np.bincount(labels), base=2)) - remaining, 0)
-    split = float(entropy(np.unique_counts(levels).counts, base=2))
+    gain, split = max(_entropy(np.bincount(labels)) - remaining, 0), _entropy(sizes)
     return {
-        "levels": len(np.unique(levels)),
+        "levels": np.count_nonzero(sizes),
         "entropy": abs(remaining),
         "gini": float((weights * (1 - shares)).sum()),
         "information_gain": gain,
@@ -143,10 +163,7 @@ def impurity_ranking(data: Any, target: Any, *, n_bins: int = 10) -> pd.DataFram
         raise ValueError(
             "A ranking needs two classes or more, a feature, and `n_bins` of 2 or more."
         )
-    rows = [
-        _impurities(_discretize(column, n_bins), labels)
-        for _, column in TypedTable(data).table.items()
-    ]
+    rows = [_impurities(_discretize(column, n_bins), labels) for column in _typed_columns(data)]
     ranking = pd.DataFrame(rows, index=data.columns)
     return ranking.sort_values(
         "information_gain", ascending=False, kind="stable", key=lambda gain: gain.round(12)
