@@ -112,7 +112,9 @@ def _bins(figures: "pd.Series[float]") -> Any:
 # %% ../../nbs/api/plots/exploration.ipynb #05794780
 def _typed(values: Any) -> pd.Series:
     """Any column as a typed one, which has a name only if it came with one."""
-    return typed_column(given := pd.Series(values)).rename(given.name)
+    typed = typed_column(given := pd.Series(values))
+    typed.name = given.name
+    return typed
 
 
 def plot_column(values: Any, y: Any = None, *, ax: Axes | None = None) -> Axes:
