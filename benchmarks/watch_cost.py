@@ -61,7 +61,7 @@ def run(name, how):
         session.begin(1, Cell.of(code))
         exec(compile(Probed().visit(ast.parse(code)), "", "exec"), variables)
         session.end()
-        session.result(session.faults())
+        session.result()
     else:
         exec(code, {})
     print(json.dumps(process_time() - start))

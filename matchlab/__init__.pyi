@@ -3,8 +3,8 @@ from ._core.files import OutputFolder as OutputFolder
 from .auditing.auditor import audit as audit
 from .auditing.plan import SoundSplit as SoundSplit
 from .auditing.report import Audit as Audit
+from .checking.checker import NotebookCheck as NotebookCheck
 from .checking.checker import check_notebook as check_notebook
-from .checking.results import NotebookCheck as NotebookCheck
 from .claims.ledger import Ledger as Ledger
 from .claims.ledger import plot_claims as plot_claims
 from .course.examples import example_files as example_files

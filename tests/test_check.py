@@ -1,8 +1,11 @@
 """`matchlab check`, in real kernels: what it reports, where, and that it changes nothing."""
 
+import io
 import json
 import subprocess
 import sys
+import threading
+from functools import partial
 from pathlib import Path
 
 import nbformat
@@ -11,6 +14,7 @@ from jupyter_client.manager import start_new_kernel
 from typer.testing import CliRunner
 
 import matchlab as ml
+from matchlab.checking import checker
 from matchlab.cli import app
 from matchlab.rendering.kernels import run_notebook
 
@@ -71,7 +75,7 @@ def test_watching_changes_no_output(tmp_path):
     plain, watched = ([cell.outputs for cell in ran.cells] for ran, _ in runs)
     assert not runs[0][1] and "ConvergenceWarning" in str(plain)
     assert watched == plain
-    found = json.loads(record.read_text())
+    found = checker._recorded(record)
     assert found["scores"][0]["value"] and not found["notes"]
 
 
@@ -195,7 +199,33 @@ tree.score(X[300:], y[300:]), tree.score(X, y)"""
     assert result.findings.check.tolist() == ["training_score"] and result.not_run.empty
 
 
+def test_a_notebook_that_runs_to_its_end_gets_its_costs(tmp_path):
+    result = ml.check_notebook(saved(tmp_path / "memory.ipynb", IMPORTS, MEMORY, "1"), run=True)
+    (cost,) = result.findings.evidence
+    assert cost["as_written"] == 1 and cost["sound"] < 0.7 and result.scores.value.tolist() == [1]
+
+
+def test_a_run_shows_progress_in_the_middle_of_a_step(monkeypatch):
+    class Screen(io.StringIO):
+        def write(self, text):
+            if "slow.py" in text:
+                shown.set()
+
+    shown, quick = threading.Event(), {"delay": 0.01, "mininterval": 0, "file": Screen()}
+    monkeypatch.setattr(checker, "progress_bar", partial(checker.progress_bar, **quick))
+    with checker._progress("slow.py", shown=True):
+        assert shown.wait(60)
+
+
 SOUND = IMPORTS + "A, B, a, b = train_test_split(X, y)\nmodel = Tree().fit(A, a)\n"
+QUICK = """import numpy as np
+class Mean:
+    def fit(self, X, y): return self
+    def predict(self, X): return X > 0
+    def score(self, X, y): return 0.5
+X, y = np.random.default_rng(0).normal(size=100), np.arange(100) % 2
+model, B, b = Mean().fit(X[:50], y[:50]), X[50:], y[50:]
+"""  # scikit-learn takes seconds to import in each new Python
 OVERWRITE = "open('labels.csv', 'w').write('lost')"
 TAKEN = "import os, sys\nif os.path.exists('labels.csv'):\n    "
 
@@ -203,7 +233,7 @@ TAKEN = "import os, sys\nif os.path.exists('labels.csv'):\n    "
 @pytest.mark.parametrize(
     ("name", "cells"),
     [
-        ("guard.py", [SOUND + "model.score(B, b)", TAKEN + "raise FileExistsError", OVERWRITE]),
+        ("guard.py", [QUICK + "model.score(B, b)", TAKEN + "raise FileExistsError", OVERWRITE]),
         ("exit.py", [f"{TAKEN}exit(1)\n    {OVERWRITE}", OVERWRITE]),
         ("chdir.ipynb", ["import os\nos.chdir('scratch')", "os.remove('labels.csv')"]),
         ("exit.ipynb", [f"{TAKEN}exit()\n{OVERWRITE}", OVERWRITE]),
@@ -266,7 +296,7 @@ import beside
 )
 def test_the_status_is_0_only_if_every_file_was_checked_to_its_end(endings, status, tmp_path):
     for number, ending in enumerate(endings):
-        (tmp_path / f"{number}.py").write_text(SOUND + ending)
+        (tmp_path / f"{number}.py").write_text(QUICK + ending)
     result = CliRunner().invoke(app, ["check", "--run", *map(str, sorted(tmp_path.iterdir()))])
     assert result.exit_code == status
 

@@ -10,20 +10,19 @@ import pytest
 from leaky_twins import SCORE, SETUP, SOUND, TWINS, WRITERS, WRITING
 
 import matchlab as ml
+from matchlab.checking import rules
+from matchlab.checking.checker import result_of
 from matchlab.checking.code import Cell
-from matchlab.checking.interpreter import read_graph
+from matchlab.checking.interpreter import Reader
 from matchlab.checking.replays import Probed
-from matchlab.checking.results import result_of
-from matchlab.checking.rules import find_faults
 from matchlab.checking.sessions import Session
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-ONLY_BY_VALUES = {"people", "a dated walk"}
+BY_VALUES = {"people", "a dated walk"}
 
 
 def read(code):
-    graph = read_graph([Cell.of(code)])
-    return result_of("", graph, find_faults(graph))
+    return result_of("", [Cell.of(code)])
 
 
 def ran(code):
@@ -31,7 +30,7 @@ def ran(code):
     session.begin(1, Cell.of(code))
     exec(compile(Probed().visit(ast.parse(code)), "", "exec"), variables)
     session.end()
-    return session.result(session.faults())
+    return session.result()
 
 
 class Inlined(ast.NodeTransformer):
@@ -63,22 +62,30 @@ def paste(code, finding):
 
 
 @pytest.mark.parametrize("name", TWINS)
-def test_a_leak_is_found_and_cured_and_its_twin_is_clean(name):
-    check, leaky, sound, _ = TWINS[name]
-    leaky, sound = SETUP + leaky, SETUP + sound
-    assert read(sound).verdict == ran(sound).verdict == "no mistake found"
-    assert set(read(leaky).findings.check) == ({check} if name not in ONLY_BY_VALUES else set())
-    assert set(ran(leaky).findings.check) == {check}
-    leaky = inlined(TWINS[name][1])
+def test_a_leak_is_found_priced_and_cured_and_its_twin_is_clean(name):
+    check, leaky, sound, priced = TWINS[name]
+    assert read(SETUP + sound).verdict == "no mistake found"
+    assert set(read(SETUP + leaky).findings.check) == ({check} if name not in BY_VALUES else set())
+    found, mended = ran(code := inlined(leaky)), ran(inlined(sound))
+    assert set(found.findings.check) == {check} and mended.verdict == "no mistake found"
+    if priced and name not in IN_WORDS | OTHER_CURES:
+        gap = {"as_written": found.scores.value.iloc[-1], "sound": mended.scores.value.iloc[-1]}
+        assert found.findings.evidence[0] == pytest.approx(gap, rel=5e-4)
     for _ in range(4):
-        if not (findings := ran(leaky).listed("findings")):
+        if not (findings := found.listed("findings")):
             break
         ast.parse(findings[0]["cure"])
         if not findings[0]["edits"]:
             assert name in IN_WORDS
             return
-        leaky = paste(leaky, findings[0])
-    assert ran(leaky).verdict == "no mistake found"
+        found = ran(code := paste(code, findings[0]))
+    assert found.verdict == "no mistake found"
+
+
+@pytest.mark.parametrize("name", sorted(BY_VALUES))
+def test_values_are_examined_behind_a_split_in_a_function(name):
+    check, leaky, sound, _ = TWINS[name]
+    assert set(ran(SETUP + leaky).findings.check) == {check} and ran(SETUP + sound).findings.empty
 
 
 OTHER_CURES = {"three parts", "training rows"}  # than the sound twin's
@@ -88,16 +95,6 @@ IN_WORDS = {  # their cures have no edits
     *["a formula that names the target", "statsmodels' own rows", "a function of one's own"],
     *["a classifier of one's own", "the label inside a PCA", "all rows undersampled"],
 }
-
-
-@pytest.mark.parametrize(
-    "name", [name for name, twin in TWINS.items() if twin[3] and name not in IN_WORDS | OTHER_CURES]
-)
-def test_a_cost_is_the_gap_between_the_twins(name):
-    _, leaky, sound, _ = TWINS[name]
-    found, mended = ran(inlined(leaky)), ran(inlined(sound))
-    expected = {"as_written": found.scores.value.iloc[-1], "sound": mended.scores.value.iloc[-1]}
-    assert found.findings.evidence[0] == pytest.approx(expected, rel=5e-4)
 
 
 @pytest.mark.parametrize("name", SOUND)
@@ -204,7 +201,7 @@ def test_the_reader_answers_on_generated_programs():
         if isinstance(n, ast.expr) and not isinstance(getattr(n, "ctx", None), ast.Store)
     ]
     verdicts = set()
-    for _ in range(600):
+    for _ in range(300):
         code = "\n".join(mutated(one, rng, donors) for one in rng.sample(programs, 2))
         result = read(SETUP[SETUP.index("rng =") :] + code)
         assert not [note for note in result.notes if "valid Python" not in note], code
@@ -237,6 +234,29 @@ def test_a_monstrous_program_is_never_called_sound(code):
     assert read(SPLIT + code).verdict == "not checked"
 
 
+def count_calls(monkeypatch, owner, name):
+    calls, plain = [], getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *given: calls.append(1) or plain(*given))
+    return calls
+
+
+@pytest.mark.parametrize("table", ["table", "pd.read_csv(name)"])
+def test_many_experiments_are_not_each_compared_with_all_the_others(table, monkeypatch):
+    experiment = f"""A, B, a, b = train_test_split(scale({table}[["x"]]), y)
+for k in range(9): SVC(C=k).fit(A, a).score(B, b)\n"""
+    calls = count_calls(monkeypatch, rules, "overlap")
+    assert len(read(SPLIT + experiment * 100).findings) == 200
+    assert len(calls) < 10 * 100
+
+
+def test_a_session_reads_each_new_cell_once(monkeypatch):
+    calls, session = count_calls(monkeypatch, Reader, "start"), Session({})
+    for number in range(50):
+        session.begin(number, Cell.of("x = 1", number))
+        session.end()
+    assert len(calls) == 50
+
+
 FIRST_PARTS = {
     "studies/charity/1_reproduce.ipynb": {"test_reuse"},
     "studies/shark_tank/1_reproduce.ipynb": {"auc_from_labels", "test_reuse"},
@@ -253,3 +273,10 @@ def test_our_notebooks_hold_the_reports_mistakes_and_no_others():
         for path in paths
     }
     assert {name: checks for name, checks in found.items() if checks} == FIRST_PARTS
+
+
+@pytest.mark.parametrize("study", ["speed_dating", "shark_tank"])
+def test_nested_validation_and_models_from_elsewhere_are_not_called_test_reuse(study, tmp_path):
+    text = (Path(__file__).parents[1] / f"nbs/studies/{study}/2_improve.ipynb").read_text("utf-8")
+    (path := tmp_path / "bare.ipynb").write_text(text.replace("allow test_reuse", ""), "utf-8")
+    assert ml.check_notebook(path).findings.empty

@@ -25,9 +25,8 @@ _MAGIC = re.compile(
 )
 _PRINT = re.compile(r"^(\s*(?:.*: *)?print) +([^#]*[^#\s])")
 _OF_PYTHON = re.compile(r"%%(time|timeit|capture|prun)\b")
-MOST_MENDS = 200  # in one cell: a budget of time
 
-
+# %% ../../nbs/api/checking/code.ipynb #90238e80
 def _mend(lines: list[str], at: int) -> bool:
     """Turn one line into Python, if it is a magic or an old `print`."""
     line = lines[at]
@@ -41,6 +40,9 @@ def _mend(lines: list[str], at: int) -> bool:
         lines[at] = _PRINT.sub(r"\1(\2)", line)
         return lines[at] != line
     return True
+
+# %% ../../nbs/api/checking/code.ipynb #3349898f
+MOST_MENDS = 200  # in one cell: a budget of time
 
 
 def _parse(source: str) -> ast.Module:
@@ -60,7 +62,7 @@ def _parse(source: str) -> ast.Module:
                 raise
     return ast.parse("\n".join(lines))
 
-
+# %% ../../nbs/api/checking/code.ipynb #1d79a23e
 @dataclass(eq=False)
 class Cell:
     """A cell's `number`, which a script lacks, its lines and its statements, or why it has none."""
@@ -74,15 +76,19 @@ class Cell:
     def of(cls, source: str, number: int | None = None) -> "Cell":
         """Parse some source."""
         source = source.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+        cell = cls(number, source.split("\n"), [])
         try:
             with warnings.catch_warnings(action="ignore"):
-                return cls(number, source.split("\n"), _parse(source).body)
+                cell.body = _parse(source).body
         except SyntaxError as error:
-            return cls(number, source.split("\n"), [], error)
+            cell.error = error
         except (RecursionError, MemoryError, ValueError):
-            return cls(
-                number, source.split("\n"), [], SyntaxError("it is too deeply nested to read")
-            )
+            cell.error = SyntaxError("it is too deeply nested to read")
+        return cell
+
+    def note(self, line: int, why: str) -> str:
+        """A sentence that says why one of its lines could not be followed."""
+        return f"Could not follow {f'cell {self.number}, ' * bool(self.number)}line {line}: {why}."
 
 # %% ../../nbs/api/checking/code.ipynb #b1aea2e8
 _ALLOW = re.compile(r"#\s*matchlab:\s*allow\b([\w ,]*)")
@@ -114,14 +120,9 @@ class Place:
 
     def allows(self, check: str) -> bool:
         """Whether a comment allows this mistake here."""
-        above = [
-            line
-            for line in self.cell.lines[self.line - 2 : self.line - 1]
-            if re.match(r"\s*#", line)
-        ]
-        named = (
-            re.findall(r"\w+", m[1]) for line in above + self.lines if (m := _ALLOW.search(line))
-        )
+        above = self.cell.lines[self.line - 2 : self.line - 1]
+        lines = [line for line in above if line.lstrip().startswith("#")] + self.lines
+        named = [re.findall(r"\w+", found[1]) for line in lines if (found := _ALLOW.search(line))]
         return any(not checks or check in checks for checks in named)
 
     def __str__(self) -> str:
@@ -147,27 +148,21 @@ def _sources(path: Path) -> list[tuple[int | None, str]]:
         if cell["cell_type"] == "code"
     ]
 
+# %% ../../nbs/api/checking/code.ipynb #cfeb89f0
+_BROKEN = SyntaxError, ValueError, LookupError, TypeError, AttributeError, RecursionError
+
 
 def read_cells(path: Path) -> list[Cell]:
     """The code cells of a notebook, or a script as one cell."""
     try:
         sources = _sources(path)
-    except (
-        SyntaxError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-    ) as error:
+    except _BROKEN as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)[:200]
-        raise ValueError(
-            f"{path.name} cannot be read ({cause}). Mend it, and check it again."
-        ) from error
+        told = f"{path.name} cannot be read ({cause}). Mend it, and check it again."
+        raise ValueError(told) from error
     if sum(len(source) for _, source in sources) > MOST_CHARACTERS:
-        raise ValueError(
-            f"{path.name} has over {MOST_CHARACTERS:,} characters of code. Move any data in it to a file."
-        )
+        cure = "Move any data in it to a file."
+        raise ValueError(f"{path.name} has over {MOST_CHARACTERS:,} characters of code. {cure}")
     return [Cell.of(source, number) for number, source in sources if source.strip()]
 
 # %% ../../nbs/api/checking/code.ipynb #fe588315
@@ -189,7 +184,7 @@ def code_files(paths: Iterable[Path]) -> list[Path]:
             files.append(path)
     return list(dict.fromkeys(files))
 
-
+# %% ../../nbs/api/checking/code.ipynb #d28ce0ce
 def _within(folder: Path) -> list[Path]:
     found = []
     for root, folders, names in os.walk(folder):

@@ -26,104 +26,98 @@ from joblib import parallel_config
 from .calls import METRICS, PREDICTING, TABLES
 from .code import Cell
 from .cures import Edit, pasted
-from .dataflow import Call, Event
+from .dataflow import Event, Score
 
-# %% ../../nbs/api/checking/replays.ipynb #ce08d113
+# %% ../../nbs/api/checking/replays.ipynb #3964ea94
 PROBE = "_matchlab_probe"
-_SCORING = re.compile(rf"{METRICS.pattern}|score|evaluate|cross_val_score|cross_validate")
-_WATCHED = re.compile(
-    rf"{_SCORING.pattern}|{PREDICTING.pattern}|fit\w*|cross_val_predict|train_test_split"
-)
+_SCORING = re.compile(f"{METRICS}|score|evaluate|cross_val_score|cross_validate")
+_WATCHED = re.compile(rf"{_SCORING.pattern}|{PREDICTING}|fit\w*|cross_val_predict|train_test_split")
 
 
 def _name(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
 
-
+# %% ../../nbs/api/checking/replays.ipynb #25a5e8d2
 class Probed(ast.NodeTransformer):
-    """Turns `f(x)` into `probe("f(x)", f)(x)`, for the calls that matter."""
+    """Turns `f(x)` into `probe("f(x)", "f", f)(x)`, for the calls that matter."""
 
     def visit_Call(self, node: ast.Call) -> ast.Call:
         code = ast.unparse(node) if _WATCHED.fullmatch(name := _name(node)) else ""
         self.generic_visit(node)
         if code:
             given = [ast.Constant(code), ast.Constant(name), node.func]
-            node.func = ast.copy_location(
-                ast.Call(ast.Name(PROBE, ast.Load()), given, []), node.func
-            )
+            probe = ast.Call(ast.Name(PROBE, ast.Load()), given, [])
+            node.func = ast.copy_location(probe, node.func)
         return node
 
     def visit_Module(self, node: ast.Module) -> Any:
         return ast.fix_missing_locations(self.generic_visit(node))
 
-
+# %% ../../nbs/api/checking/replays.ipynb #6d312102
 @dataclass(frozen=True, eq=False)
 class Record:
     """A call that was made."""
 
     name: str
-    function: Any
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
     result: Any
 
-    def argument(self, call: Call, value: Any) -> Any:
-        """What an argument of that call in the graph really was, or None."""
-        at = next((at for at, one in enumerate(call.args) if one is value), None)
-        if at is not None:
-            return self.args[at] if len(self.args) == len(call.args) else None
-        return next(
-            (self.kwargs.get(name) for name, one in call.kwargs.items() if one is value), None
-        )
+    def argument(self, event: Event, at: int) -> Any:
+        """What an event's features (0) or labels (1) really were, or None."""
+        call, is_whole = event.call, len(event.call.args) == len(self.args)
+        real = dict(zip(call.args, self.args, strict=True)) if is_whole else {}
+        real |= {value: self.kwargs.get(name) for name, value in call.kwargs.items()}
+        return real.get(event.given[at])
 
     @property
     def number(self) -> float | None:
-        """Its result, if that is a score. A report stands for its accuracy, and a curve for its area."""
+        """Its result, if that is a score."""
+        result = self.result
         with suppress(TypeError, ValueError):
             if self.name in TABLES and self.args[1:]:
                 return float(np.mean(np.ravel(self.args[0]) == np.ravel(self.args[1])))
             if self.name == "roc_curve":
-                return float(np.trapezoid(self.result[1], self.result[0]))
-        result = self.result
-        if isinstance(result, dict):
-            result = next(
-                (part for name, part in result.items() if str(name).startswith("test_")), None
-            )
-        if isinstance(result, float | int | np.number) or (
-            self.name.startswith("cross_val") and result is not None
-        ):
-            with suppress(TypeError, ValueError):
+                return float(np.trapezoid(result[1], result[0]))
+            if isinstance(result, dict):
+                result = next((result[key] for key in result if str(key).startswith("test_")), None)
+            if isinstance(result, float | int | np.number) or self.name.startswith("cross_val"):
                 return float(np.mean(result))
         return None
 
-
+# %% ../../nbs/api/checking/replays.ipynb #6293fdc3
+@dataclass
 class Probe:
-    """Hands each call that it sees to `keep`. In another process it does nothing."""
+    """Hands each call that it sees to `keep`."""
 
-    def __init__(
-        self, keep: Callable[[str, Record], None] | None = None, *, seeded: bool = False
-    ) -> None:
-        self.keep, self.seeded = keep, seeded
+    keep: Callable[[str, Record], None] | None = None
+    seeded: bool = False  # so that two replays differ only by the cure
 
     def __call__(self, code: str, name: str, function: Any) -> Any:
         return partial(self._make, code, name, function) if self.keep else function
 
     def _make(self, code: str, name: str, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         if self.seeded:
-            np.random.seed(0)  # so that two replays differ only by the cure
+            np.random.seed(0)
         result = function(*args, **kwargs)
         if self.keep:
-            self.keep(code, Record(name, function, args, kwargs, result))
+            self.keep(code, Record(name, args, kwargs, result))
         return result
 
     def __reduce__(self) -> Any:
         return Probe, ()
 
-# %% ../../nbs/api/checking/replays.ipynb #3964ea94
-_CHANGING = re.compile(  # methods that change their object, as a draw does a random generator
-    r"(partial_)?fit\w*|append|extend|insert|remove|pop|add|update|sort|set_\w+|seed|shuffle"
-    r"|rand\w*|\w*normal|uniform|integers|choice|permutation|binomial|poisson|exponential|gamma|standard_\w+"
-)
+# %% ../../nbs/api/checking/replays.ipynb #80b55a95
+def names_read(statement: ast.AST) -> set[str]:
+    """The names that some code reads."""
+    nodes = list(ast.walk(statement))
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    if isinstance(statement, ast.FunctionDef):
+        own = {node.arg for node in ast.walk(statement.args) if isinstance(node, ast.arg)}
+        own |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        return {name.id for name in names} - own
+    updated = {_root(node.target) for node in nodes if isinstance(node, ast.AugAssign)}
+    return updated | {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
 def _root(node: Any) -> str:
@@ -131,25 +125,20 @@ def _root(node: Any) -> str:
         node = getattr(node, "func", None) or node.value
     return getattr(node, "id", "")
 
-
-def names_read(statement: ast.AST) -> set[str]:
-    """The names that some code reads."""
-    if isinstance(statement, ast.FunctionDef):
-        own = {node.arg for node in ast.walk(statement.args) if isinstance(node, ast.arg)}
-        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-        own |= {name.id for name in names if isinstance(name.ctx, ast.Store)}
-        return {name.id for name in names} - own
-    found = (
-        node.target if isinstance(node, ast.AugAssign) else node for node in ast.walk(statement)
-    )
-    return {
-        n.id
-        for n in found
-        if isinstance(n, ast.Name)
-        and (isinstance(n.ctx, ast.Load) or isinstance(statement, ast.AugAssign))
-    }
+# %% ../../nbs/api/checking/replays.ipynb #7f7c0267
+_CHANGING = re.compile(
+    r"(partial_)?fit\w*|append|extend|insert|remove|pop|add|update|sort|set_\w+|seed|shuffle"
+    r"|rand\w*|\w*normal|uniform|integers|choice|permutation|binomial|poisson|exponential|gamma|standard_\w+"
+)
 
 
+def _changed_by(call: ast.Call, is_statement: bool) -> set[str]:
+    if _CHANGING.fullmatch(name := _name(call)) or any(w.arg == "inplace" for w in call.keywords):
+        return {_root(call), *map(_root, call.args[: name == "shuffle"])}
+    acts = is_statement and isinstance(call.func, ast.Name) and name not in {"print", "display"}
+    return set(map(_root, call.args)) if acts else set()
+
+# %% ../../nbs/api/checking/replays.ipynb #bd4d1d84
 def names_set(statement: ast.stmt) -> set[str]:
     """The names that a statement binds, or whose values it may change."""
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
@@ -161,28 +150,14 @@ def names_set(statement: ast.stmt) -> set[str]:
         elif isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
             names.add(_root(node))
         elif isinstance(node, ast.Call):
-            if _CHANGING.fullmatch(_name(node)) or any(
-                word.arg == "inplace" for word in node.keywords
-            ):
-                names |= {_root(node), *map(_root, node.args[: _name(node) == "shuffle"])}
-            elif (
-                isinstance(statement, ast.Expr)
-                and node is statement.value
-                and isinstance(node.func, ast.Name)
-            ):
-                names |= (
-                    set(map(_root, node.args))
-                    if node.func.id not in {"print", "display"}
-                    else set()
-                )
+            names |= _changed_by(node, isinstance(statement, ast.Expr) and node is statement.value)
     return names
 
-
+# %% ../../nbs/api/checking/replays.ipynb #0dcab068
 def backward_slice(statements: Sequence[ast.stmt]) -> list[ast.stmt]:
     """The last of some statements, and those before it that it needs."""
-    functions = {
-        s.name: names_read(s) for s in statements if isinstance(s, ast.FunctionDef | ast.ClassDef)
-    }
+    defined = [one for one in statements if isinstance(one, ast.FunctionDef | ast.ClassDef)]
+    functions = {one.name: names_read(one) for one in defined}
     needed, kept = {"*"}, list[ast.stmt]()
     for statement in reversed(statements):
         if kept and not needed & names_set(statement):
@@ -197,30 +172,12 @@ def backward_slice(statements: Sequence[ast.stmt]) -> list[ast.stmt]:
         kept.append(statement)
     return kept[::-1]
 
-# %% ../../nbs/api/checking/replays.ipynb #bb985f0c
-_KNOWN = {
-    "numpy",
-    "pandas",
-    "scipy",
-    "sklearn",
-    "imblearn",
-    "xgboost",
-    "lightgbm",
-    "statsmodels",
-    "matchlab",
-    "joblib",
-}
-_SAVING = re.compile(
-    r"(?i)\.(save|dump)\w*\(|checkpoint|callbacks|\.to_(parquet|feather|hdf|orc|sql)|ctypes|[tT]hread|multiproc"
-)
+# %% ../../nbs/api/checking/replays.ipynb #8e2de893
 _EFFECTS = re.compile(
     r"os\.(?!listdir|scandir|walk|putenv|unsetenv)|shutil|subprocess|socket|sqlite3|urllib|builtins.input"
 )
 _GUARDED = threading.local()
-
-
-class NotReplayedError(Exception):
-    """Why a mistake's cost cannot be measured."""
+_install = cache(sys.addaudithook)  # once, since a hook cannot be removed
 
 
 def _refuse_effects(event: str, details: tuple[Any, ...]) -> None:
@@ -230,25 +187,33 @@ def _refuse_effects(event: str, details: tuple[Any, ...]) -> None:
             _GUARDED.refused = True
             raise PermissionError("A replay changes nothing.")
 
+# %% ../../nbs/api/checking/replays.ipynb #463ac829
+_KNOWN = "numpy|pandas|scipy|sklearn|imblearn|xgboost|lightgbm|statsmodels|matchlab|joblib"
+_SAVING = re.compile(
+    r"(?i)\.(save|dump)\w*\(|checkpoint|callbacks|\.to_(parquet|feather|hdf|orc|sql)|ctypes|thread|multiproc"
+)
 
-@cache
-def _install_guard() -> None:
-    sys.addaudithook(_refuse_effects)
+
+def _is_known(module: ast.Module) -> bool:
+    imported = [n.module or "." for n in ast.walk(module) if isinstance(n, ast.ImportFrom)]
+    imported += [a.name for n in ast.walk(module) if isinstance(n, ast.Import) for a in n.names]
+    others = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names
+    return all(re.fullmatch(_KNOWN, n) for n in others) and not _SAVING.search(ast.unparse(module))
+
+# %% ../../nbs/api/checking/replays.ipynb #1f9a10de
+class NotReplayedError(Exception):
+    """Why a mistake's cost cannot be measured."""
 
 
+_UNSAFE = "running its code again might change your files"
+
+# %% ../../nbs/api/checking/replays.ipynb #ff083294
 @contextmanager
 def _without_trace() -> Iterator[None]:
-    _install_guard()
-    states, silence = (
-        (np.random.get_state(), random.getstate(), sys.dont_write_bytecode),
-        io.StringIO(),
-    )
-    with (
-        warnings.catch_warnings(action="ignore"),
-        redirect_stdout(silence),
-        redirect_stderr(silence),
-        parallel_config("sequential"),
-    ):
+    _install(_refuse_effects)
+    quiet = warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO())
+    with quiet[0], quiet[1] as silence, redirect_stderr(silence), parallel_config("sequential"):
+        states = np.random.get_state(), random.getstate(), sys.dont_write_bytecode
         np.random.seed(0)
         random.seed(0)
         sys.dont_write_bytecode, _GUARDED.refused = True, False
@@ -259,47 +224,35 @@ def _without_trace() -> Iterator[None]:
             np.random.set_state(states[0])
             random.setstate(states[1])
             if refused:
-                raise NotReplayedError("running its code again might change your files")
+                raise NotReplayedError(_UNSAFE)
 
+# %% ../../nbs/api/checking/replays.ipynb #6220184b
+def _last_calls(statements: list[ast.stmt]) -> list[Record]:
+    if not _is_known(ast.Module(statements, [])):
+        raise NotReplayedError(_UNSAFE)
+    records: list[Record] = []
+    names = {"__name__": "__main__", PROBE: (probe := Probe(lambda *_: None, seeded=True))}
+    with _without_trace():
+        for body in (statements[:-1], statements[-1:]):
+            try:
+                exec(compile(Probed().visit(ast.Module(body, [])), "<replay>", "exec"), names)
+            except (Exception, SystemExit) as error:
+                raise NotReplayedError(f"a replay ended in {type(error).__name__}") from error
+            probe.keep = lambda _, one: records.extend([one] * bool(_SCORING.fullmatch(one.name)))
+    return records
 
-def _require_known(module: ast.Module) -> None:
-    imported = [n.module or "." for n in ast.walk(module) if isinstance(n, ast.ImportFrom)]
-    imported += [a.name for n in ast.walk(module) if isinstance(n, ast.Import) for a in n.names]
-    unknown = {name.partition(".")[0] for name in imported} - _KNOWN - sys.stdlib_module_names
-    if unknown or _SAVING.search(ast.unparse(module)):
-        raise NotReplayedError("running its code again might change your files")
-
-# %% ../../nbs/api/checking/replays.ipynb #88aff569
-def replayed(cells: Sequence[Cell], score: Event, edits: Sequence[Edit] = ()) -> tuple[float, int]:
+# %% ../../nbs/api/checking/replays.ipynb #aa628e04
+def replayed(cells: Sequence[Cell], score: Score, edits: Sequence[Edit] = ()) -> tuple[float, int]:
     """A score when the statements behind it run again after some `edits`, and its number of rows."""
     top, statements = score.call.top, []
     for cell in cells[: cells.index(top.cell) + 1]:
         lines = cell.lines[: top.statement.end_lineno] if cell is top.cell else cell.lines
         own = [edit for edit in edits if edit.place.cell is cell and edit.place.line <= len(lines)]
         statements += Cell.of(pasted(lines, own)).body
-    *earlier, last = backward_slice(statements)
-    _require_known(ast.Module([*earlier, last], []))
-    records: list[Record] = []
-    probe = Probe(
-        lambda _, record: records.append(record) if _SCORING.fullmatch(record.name) else None,
-        seeded=True,
-    )
-    names = {"__name__": "__main__", PROBE: probe}
-    with _without_trace():
-        for body in (earlier, [last]):
-            records.clear()
-            try:
-                exec(compile(Probed().visit(ast.Module(body, [])), "<replay>", "exec"), names)
-            except (Exception, SystemExit) as error:
-                raise NotReplayedError(f"a replay ended in {type(error).__name__}") from error
+    records = _last_calls(backward_slice(statements))
     records = [one for one in records if one.name == score.call.name] or records
-    if (
-        not (numbers := [one.number for one in records if one.number is not None])
-        or np.isnan(numbers).any()
-    ):
+    numbers = [number for one in records if (number := one.number) is not None]
+    if not numbers or np.isnan(numbers).any():
         raise NotReplayedError("the score is not a single number")
-    return float(np.mean(numbers)), max(
-        np.shape(one)[0]
-        for one in [[0], *records[-1].args]
-        if hasattr(one, "shape") or isinstance(one, list)
-    )
+    arrays = [one for one in records[-1].args if hasattr(one, "shape") or isinstance(one, list)]
+    return float(np.mean(numbers)), max([1, *(n for one in arrays for n in np.shape(one)[:1])])

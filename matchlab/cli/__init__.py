@@ -316,9 +316,8 @@ def check_command(
     """Read code for leaks. The status is 1 if a file is flawed, and else 3 if one was not checked."""
     if out:
         require_new_page(out)
-    from matchlab.checking.checker import check_notebook
+    from matchlab.checking.checker import NotebookCheck, check_notebook, save_page
     from matchlab.checking.code import code_files
-    from matchlab.checking.results import NotebookCheck, save_page
 
     paths, results, unread = code_files(files), [], False
     several = len(paths) > 1 or files[0].is_dir()

@@ -7,7 +7,6 @@ __all__ = ['auc_by_pairs', 'rates_by_match', 'ids_moved', 'top_tenth', 'odds_sca
 
 # %% ../../nbs/api/exercises/apply_rate_checks.ipynb #4305ffa7
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,10 +16,6 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 from ..evaluation.profit import correct_prior
 from .feedback import as_number, as_values, check, expect, is_near
-
-# %% ../../nbs/api/exercises/apply_rate_checks.ipynb #c60ebc2c
-_ROUNDED = 0.0006  # half of the third decimal, and a little over
-_near = partial(is_near, within=_ROUNDED)
 
 # %% ../../nbs/api/exercises/apply_rate_checks.ipynb #8bfa50b3
 _ROWS_TRIED = 100  # of each outcome: few enough for two nested loops
@@ -35,15 +30,15 @@ def auc_by_pairs(pair_auc: Any, *, outcomes: Any, scores: Any) -> str:
         return as_number(pair_auc(np.array(yes), np.array(no)), "What the function returns")
 
     plain = tried([0.9, 0.4], [0.6, 0.3, 0.1])
-    expect(not _near(plain, 1 / 6), "That counts the pairs that the apply loses. Turn it round.")
+    expect(not is_near(plain, 1 / 6), "That counts the pairs that the apply loses. Turn it round.")
     expect(plain <= 1, "An AUC is a share. Divide the wins by the number of pairs.")
-    expect(_near(plain, 5 / 6), "Set every apply against every other row, and count its wins.")
+    expect(is_near(plain, 5 / 6), "Set every apply against every other row, and count its wins.")
     tied = tried([0.5, 0.5], [0.5, 0.1])
-    expect(_near(tied, 3 / 4), "It is right until two scores are equal. A tie is half a win.")
+    expect(is_near(tied, 3 / 4), "It is right until two scores are equal. A tie is half a win.")
     applied = np.asarray(outcomes) == 1
     yes, no = (np.asarray(scores)[rows][:_ROWS_TRIED] for rows in [applied, ~applied])
     truth = roc_auc_score([1] * len(yes) + [0] * len(no), np.r_[yes, no])
-    expect(_near(tried(yes, no), truth), "It works on tiny examples, but not on the log's rows.")
+    expect(is_near(tried(yes, no), truth), "It works on tiny examples, but not on the log's rows.")
     return f"On {len(yes) + len(no)} rows of the log, you and scikit-learn both get {truth:.3f}."
 
 # %% ../../nbs/api/exercises/apply_rate_checks.ipynb #14efdafc
@@ -64,10 +59,10 @@ def rates_by_match(match_rates: Any, *, log: pd.DataFrame) -> str:
     title, applied = log.title_proximity_tfidf, log["apply"]
     truth = np.array([applied[rows].mean() for rows in [title.isna(), title == 0, title > 0]])
     known = ~np.isnan(truth)  # a log of one's own may lack a kind
-    if not _near(given[known], truth[known]):
-        mixed = _near(given[1], applied[~(title > 0)].mean())
+    if not is_near(given[known], truth[known]):
+        mixed = is_near(given[1], applied[~(title > 0)].mean())
         expect(not mixed, "Your 'no match' rows include the gaps. Keep those that equal 0.")
-        expect(not _near(np.sort(given), np.sort(truth)), f"Put them in the order {_KINDS}.")
+        expect(not is_near(np.sort(given), np.sort(truth)), f"Put them in the order {_KINDS}.")
         expect(False, "Take the mean of `apply` in each kind of row: a share of 1, to 3 decimals.")
     if not known[:2].all():
         return "This log lacks one of the first two kinds, so filling with 0 mixes nothing."
@@ -103,7 +98,7 @@ def top_tenth(top_rate: Any, top_lift: Any, *, outcomes: Any, scores: Any) -> st
     ranked, tenth = applied[np.argsort(-score, kind="stable")], len(applied) // 10
     truth, edge = ranked[:tenth].mean(), np.quantile(score, 0.9)
     fair = [truth, *(applied[top].mean() for top in [score > edge, score >= edge] if top.any())]
-    slack = _ROUNDED + 1 / tenth  # one row more or less
+    slack = 0.0006 + 1 / tenth  # rounding, and one row more or less
     if not min(fair) - slack <= top_rate <= max(fair) + slack:
         lowest = is_near(top_rate, ranked[-tenth:].mean(), slack)
         expect(not lowest, "That is the tenth with the lowest chances. A sort puts those first.")
@@ -129,10 +124,10 @@ def odds_scaled_back(to_true_rate: Any, *, chances: Any, true_rate: float) -> st
             [to_true_rate(np.float64(p), trained, true) for p in tried], "The chances", 4
         )
         truth = correct_prior(tried, sample_rate=trained, population_rate=true)
-        if not _near(given, truth):
-            scaled = _near(given, np.multiply(tried, true / trained))
+        if not is_near(given, truth):
+            scaled = is_near(given, np.multiply(tried, true / trained))
             expect(not scaled, "That scales the chance itself. Scale its odds, p / (1 - p).")
-            odds = _near(given, truth / (1 - truth))
+            odds = is_near(given, truth / (1 - truth))
             expect(not odds, "Those are the right odds. Turn them back into a chance.")
             expect(False, "Multiply the odds by the true rate's odds over the trained rate's.")
     return "A row that looked average in training is now average again, and the order is kept."

@@ -7,7 +7,6 @@ __all__ = ['recall_at_k', 'best_recall', 'reply_rates', 'ndcg', 'path_recalls', 
 
 # %% ../../nbs/api/exercises/dating_graph_checks.ipynb #d2a0f881
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,9 +15,6 @@ import pandas as pd
 from .feedback import as_number, as_values, check, expect, is_near
 from ..recommending.baselines import PathRecommender
 from ..recommending.ranking import Split, compare_recommenders
-
-# %% ../../nbs/api/exercises/dating_graph_checks.ipynb #b347cec3
-_near = partial(is_near, within=0.00051)  # half of the third decimal, and a float's error
 
 # %% ../../nbs/api/exercises/dating_graph_checks.ipynb #783e0dbf
 def _contacts(log: pd.DataFrame) -> set[frozenset[Any]]:
@@ -31,23 +27,18 @@ def recall_at_k(recall: Any) -> str:
     """`recall(suggested, hidden, k)` is the share of `hidden` in the first `k` of `suggested`."""
     expect(callable(recall), "Define a function of `suggested`, `hidden` and `k`.")
     suggested = list("abcdef")
-    for hidden, k, hits in [
-        ("bfz", 4, 1),
-        ("ac", 3, 2),
-        ("cdxyz", 3, 1),
-        ("f", 5, 0),
-        ("fa", 9, 2),
-    ]:
+    cases = [("bfz", 4, 1), ("ac", 3, 2), ("cdxyz", 3, 1), ("f", 5, 0), ("fa", 9, 2)]
+    for hidden, k, hits in cases:
         given = as_number(recall(list(suggested), set(hidden), k), "The function's result")
-        if _near(given, hits / len(hidden)):
+        if is_near(given, hits / len(hidden)):
             continue
         case = f"For the list {suggested}, hidden {sorted(hidden)} and k={k}, you give {given:.3f}."
         expect(
-            not _near(given, hits / k),
+            not is_near(given, hits / k),
             f"{case} That is precision. Divide by the number of hidden contacts, and not by k.",
         )
         uncut = len(set(hidden) & set(suggested)) / len(hidden)
-        expect(not _near(given, uncut), f"{case} Only the first k places count.")
+        expect(not is_near(given, uncut), f"{case} Only the first k places count.")
         expect(False, f"{case} Count the hidden contacts in the first k places, as a share of all.")
     return "A longer list can never lower this score, so a recall must come with its k."
 
@@ -58,9 +49,9 @@ def best_recall(at_one: Any, at_ten: Any, *, to_find: pd.DataFrame) -> str:
     counts = to_find.groupby("user", sort=False, observed=True).size().to_numpy()
     for k, answer in [(1, at_one), (10, at_ten)]:
         given, found = as_number(answer, f"The ceiling at {k}"), np.minimum(counts, k)
-        if not _near(given, (found / counts).mean()):
+        if not is_near(given, (found / counts).mean()):
             expect(
-                not _near(given, found.sum() / counts.sum()),
+                not is_near(given, found.sum() / counts.sum()),
                 "That pools all the contacts. Work out each person's recall, and then the mean.",
             )
             expect(False, f"A perfect list of {k} finds all of a person's contacts, up to {k}.")
@@ -77,12 +68,12 @@ def reply_rates(of_few: Any, of_many: Any, *, chats: pd.DataFrame) -> str:
     opened = chats.groupby("opener").opener.transform("size")
     groups = [chats[opened <= _FEW], chats[opened > _MANY]]
     truth = [(group.writers == 2).mean() for group in groups]
-    if not _near(given, truth):
+    if not is_near(given, truth):
         expect(
-            not _near(given, [(group.messages > 1).mean() for group in groups]),
+            not is_near(given, [(group.messages > 1).mean() for group in groups]),
             "A second message may come from the opener again. A reply needs two writers.",
         )
-        expect(not _near(given[::-1], truth), "The two shares are the wrong way round.")
+        expect(not is_near(given[::-1], truth), "The two shares are the wrong way round.")
         expect(False, "In each group, take the share of all its chats that have two writers.")
     return f"Those who open few chats have {truth[0]:.0%} answered, and those who open many {truth[1]:.0%}."
 
@@ -94,14 +85,14 @@ def ndcg(score: Any) -> str:
     for hits, n in [([0, 1, 0], 2), ([1, 1, 0, 0], 2), ([1, 0, 1], 7), ([0, 0, 0, 0, 1], 1)]:
         worth = 1 / np.log2(np.arange(len(hits)) + 2)
         given, gain = as_number(score(list(hits), n), "The function's result"), worth @ hits
-        if _near(given, gain / worth[:n].sum()):
+        if is_near(given, gain / worth[:n].sum()):
             continue
         case = f"For hits {hits} and {n} contacts, you give {given:.3f}."
         expect(
-            not _near(given, gain / worth[: sum(hits)].sum()),
+            not is_near(given, gain / worth[: sum(hits)].sum()),
             f"{case} The best list holds all the new contacts that fit, not only those you found.",
         )
-        expect(not _near(given, gain), f"{case} Divide by what the best possible list earns.")
+        expect(not is_near(given, gain), f"{case} Divide by what the best possible list earns.")
         expect(
             False,
             f"{case} Place p earns 1 / log2(p + 1), and the best list is no longer than yours.",
@@ -120,7 +111,7 @@ def path_recalls(recalls: Any, *, weeks: Sequence[Split]) -> str:
     found = compare_recommenders({str(n): PathRecommender(n) for n in _LENGTHS}, weeks)
     truth = [scores.recall.mean() for scores in found.scores.values()]
     expect(
-        _near(given, truth),
+        is_near(given, truth),
         "Those are not the recalls of lengths 2, 3, 4 and 5, in that order. Did you score on the "
         "tuning weeks, and leave the other settings alone? Test weeks may not choose a setting.",
     )
@@ -135,14 +126,14 @@ def newcomer_share(share: Any, *, week: Split) -> str:
     given, (past, future) = as_number(share, "The share"), week
     known = {*past.sender, *past.recipient}
     truth = np.mean([not pair <= known for pair in _contacts(future) - _contacts(past)])
-    if not _near(given, truth):
+    if not is_near(given, truth):
         by_message = 1 - (future.sender.isin(known) & future.recipient.isin(known)).mean()
         expect(
-            not _near(given, by_message),
+            not is_near(given, by_message),
             "That is a share of messages. Count each pair once, and leave out the old contacts.",
         )
         with_old = np.mean([not pair <= known for pair in _contacts(future)])
-        expect(not _near(given, with_old), "Leave out the pairs who were in contact already.")
-        expect(not _near(given, 1 - truth), "That is the share without a newcomer.")
+        expect(not is_near(given, with_old), "Leave out the pairs who were in contact already.")
+        expect(not is_near(given, 1 - truth), "That is the share without a newcomer.")
         expect(False, "Count the new pairs in which either person is missing from the past.")
     return f"Our recalls say nothing about {truth:.0%} of that week's new contacts."

@@ -112,7 +112,7 @@ def as_number(answer: Any, name: str) -> float:
     return float(as_values(answer, name, 1)[0])
 
 # %% ../../nbs/api/exercises/feedback.ipynb #c58dabde
-def is_near(answer: Any, truth: Any, within: float) -> bool:
+def is_near(answer: Any, truth: Any, within: float = 0.00051) -> bool:
     """Whether each number of an answer is `within` that distance of the truth."""
     return bool(np.allclose(answer, truth, rtol=0, atol=within))
 

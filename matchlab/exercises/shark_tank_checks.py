@@ -92,9 +92,6 @@ def shark_leak(shark_rule: Callable[[pd.DataFrame], Any], *, pitches: pd.DataFra
     )
 
 # %% ../../nbs/api/exercises/shark_tank_checks.ipynb #c57561fe
-_THREE_DECIMALS = 0.00051  # an answer may be rounded to these
-
-
 @check
 def p_value(p_value_of: Callable[[float, Any], Any], *, shuffles: pd.DataFrame) -> str:
     """Does this function turn a real score and its shuffles into a p-value?"""
@@ -103,7 +100,7 @@ def p_value(p_value_of: Callable[[float, Any], Any], *, shuffles: pd.DataFrame) 
     def agrees(real: float, shuffled: Any) -> bool:
         found = as_number(p_value_of(real, np.array(shuffled)), "What p_value_of returns")
         truth = (1 + sum(score >= real for score in shuffled)) / (1 + len(shuffled))
-        return is_near(found, truth, _THREE_DECIMALS)
+        return is_near(found, truth)
 
     expect(
         agrees(0.9, [0.4, 0.5, 0.6]),
@@ -138,7 +135,7 @@ def best_of_coins(winners: Any, *, n_test: int) -> str:
     mean = chance @ hits / n_test
     spread = np.sqrt(chance @ (hits / n_test - mean) ** 2)
     expect(winners.mean() > (0.5 + mean) / 2, "These are ordinary coins. Keep each contest's best.")
-    allowed = _STANDARD_ERRORS * spread / np.sqrt(len(winners)) + _THREE_DECIMALS
+    allowed = _STANDARD_ERRORS * spread / np.sqrt(len(winners)) + 0.00051  # for rounding
     expect(abs(winners.mean() - mean) < allowed, f"Use {_COINS} coins, and {n_test} test rows.")
     expect(abs(winners.std() / spread - 1) < _SPREAD_ERROR, "Toss new coins for every contest.")
     return f"The best of {_COINS} coins averages {winners.mean():.0%}, with no skill at all."

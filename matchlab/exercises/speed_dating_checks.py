@@ -22,7 +22,6 @@ from .feedback import as_number, as_values, check, expect, is_near
 
 # %% ../../nbs/api/exercises/speed_dating_checks.ipynb #92fc8e3e
 _near = partial(is_near, within=0.00501)  # half of the last digit, and a float's error
-_very_near = partial(is_near, within=0.000501)
 
 # %% ../../nbs/api/exercises/speed_dating_checks.ipynb #6a3037d8
 def _in_order(answer: Any, labels: pd.Index) -> Any:
@@ -191,12 +190,12 @@ def paired_lead(
     per_date = dates.groupby(date_id)[["match", "wave"]].first()
     scores = [history[name].groupby(date_id).prod() for name in ["own_said_yes", "own_heard_yes"]]
     theirs, truth = _ends(eager_lead), compare_auc(per_date.match, *scores, groups=per_date.wave)
-    if not _very_near(theirs, _ends(truth)):
+    if not is_near(theirs, _ends(truth)):
         backwards = _ends(compare_auc(per_date.match, *scores[::-1], groups=per_date.wave))
-        expect(not _very_near(theirs, backwards), "That is popularity's lead. Swap them.")
-        rounded = _very_near(theirs, np.round(_ends(truth), 2))
+        expect(not is_near(theirs, backwards), "That is popularity's lead. Swap them.")
+        rounded = is_near(theirs, np.round(_ends(truth), 2))
         expect(not rounded, "That is right to two decimals. Give at least three.")
-        same_gap = _very_near(theirs[0], truth.estimate)
+        same_gap = is_near(theirs[0], truth.estimate)
         expect(not same_gap, "The gap is right, but not its interval. Are the waves its groups?")
         expect(False, "Score each date once, by the product of its two rows' rates.")
     expect(
