@@ -10,6 +10,8 @@ from measuring import markdown_table, timed, verdict, watched
 
 import matchlab as ml
 
+GROWTH = 12  # about ten times the time and memory, for ten times the rows
+
 
 def audit_long(share, folder):
     log = ml.simulate("apply_rate", scale=share)
@@ -54,10 +56,10 @@ def growth():
         limits = [f"{most_seconds} s"] * bool(most_seconds) + [f"{most_memory} GiB"] * bool(
             most_memory
         )
-        met = full[0] <= min(20 * small[0], most_seconds or np.inf)
-        met &= full[1] <= min(20 * small[1], most_memory or np.inf)
+        met = full[0] <= min(GROWTH * small[0], most_seconds or np.inf)
+        met &= full[1] <= min(GROWTH * small[1], most_memory or np.inf)
         sizes = [f"{seconds:.1f} s, {peak:.2f} GiB" for seconds, peak in (small, full)]
-        target = ", ".join(["20×", *limits, verdict(met)])
+        target = ", ".join([f"{GROWTH}×", *limits, verdict(met)])
         rows.append([name, *sizes, f"{full[0] / small[0]:.1f}×", target])
     return markdown_table(
         ["Work at full size", "A tenth", "Full size", "Time grows", "Target"], rows

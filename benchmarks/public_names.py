@@ -7,7 +7,9 @@ one figure, the two must agree. Where they draw, the time includes saving the pi
 
 import io
 import sys
+import tempfile
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
@@ -17,7 +19,14 @@ import seaborn as sns
 from measuring import markdown_table, timed, verdict
 from scipy.special import softmax
 from scipy.stats import ttest_1samp, ttest_rel
-from sklearn import calibration, inspection, metrics, model_selection
+from sklearn import (
+    calibration,
+    feature_selection,
+    inspection,
+    metrics,
+    model_selection,
+    preprocessing,
+)
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.naive_bayes import GaussianNB
 
@@ -196,7 +205,63 @@ def plots(d):
     yield ours("plot_network", ml.message_graph(log.assign(**users)), note="up to 2,000 users")
 
 
-SURVEYS = [intervals, scores, comparisons, plots]
+def tables(d):
+    mixed = d.X.iloc[:, :3].assign(label=d.label, day=d.day, person=d.person)
+    wide = pd.DataFrame(d.X.to_numpy()[: d.n // 5].reshape(max(d.n // 500, 60), -1))
+    for table, y, note in [(d.X, d.y, "10 decimals"), (wide, d.y[: len(wide)], "wide")]:
+        yield *ours("quality_report", table, note=note), *peer(pd.DataFrame.describe, table)
+        binned = preprocessing.KBinsDiscretizer(10, encode="ordinal")
+        yield (
+            *ours("impurity_ranking", table, y, note=note),
+            "`mutual_info_classif` on bins",
+            lambda table=table, y=y, binned=binned: feature_selection.mutual_info_classif(
+                binned.fit_transform(table).astype(int), y, discrete_features=True
+            ),
+        )
+    described = peer(pd.DataFrame.describe, mixed, include="all")
+    yield *ours("quality_report", mixed, note="words, dates and numbers"), *described
+    yield ours("Schema", mixed)
+    scaler = partial(preprocessing.RobustScaler().fit_transform, d.X)
+    yield "`Clamper`", partial(ml.Clamper().fit_transform, d.X), "`RobustScaler`", scaler
+    yield "`TableEncoder`", partial(ml.TableEncoder().fit_transform, mixed)
+    some, note = mixed[:30_000], "up to 30,000 rows"
+    yield *ours("excel_bytes", some, note=note), "`to_excel`", lambda: some.to_excel(io.BytesIO())
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "some.xlsx")).write_bytes(ml.excel_bytes(some))
+        yield *ours("read_table", path, note=f"a workbook, {note}"), *peer(pd.read_excel, path)
+
+
+def models(d):
+    rows, note = slice(d.n // 10 if d.n > SMALL else None), "a tenth of the rows"
+    X, y = d.X[rows], d.y[rows]
+    for name, target in [
+        ("TableClassifier", y),
+        ("TableRegressor", d.amount[rows]),
+        ("ApproximateSVC", y),
+        ("StepwiseTerms", y),
+    ]:
+        yield f"`{name}`, {note}", partial(getattr(ml, name)().fit, X, target)
+    texts = ("The shoes in " + d.label + " were selling for $" + d.day.dt.day.astype(str))[:20_000]
+    yield "`TextCleaner`, up to 20,000 texts", partial(ml.TextCleaner().transform, texts)
+    network = partial(ml.LSTMClassifier(max_length=10).fit, texts[:2000], d.y[:2000])
+    yield "`LSTMClassifier`, up to 2,000 texts", network
+
+
+def recommending(d):
+    scale, note = max(d.n / 250_000, 0.05), "up to 240,000 messages"
+    yield ours("simulate", "messages", scale=scale, note=note)
+    messages = ml.simulate("messages", scale=scale)
+    yield ours("message_graph", messages, note=note)
+    yield ours("random_pair_split", messages, note=note)
+    for name in ["Matchmaker", *(name for name in ml.__all__ if name.endswith("Recommender"))]:
+        yield f"`{name}`, {note}", lambda name=name: getattr(ml, name)().fit(messages).recommend()
+    past, future = ml.random_pair_split(messages)
+    paths = ml.PathRecommender().fit(past)
+    yield f"`PathRecommender`, with a cap, {note}", partial(paths.recommend, max_exposure=50)
+    yield ours("score_lists", paths.recommend(), past, future, note=note)
+
+
+SURVEYS = [intervals, scores, comparisons, plots, tables, models, recommending]
 
 
 def finished(call):

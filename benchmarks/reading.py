@@ -1,4 +1,4 @@
-"""`read_table` beside `pandas.read_csv` on plain numeric files, each read in a fresh process."""
+"""`read_table` beside `pandas.read_csv` on plain files, each read in a fresh process."""
 
 import sys
 import tempfile
@@ -13,7 +13,21 @@ from measuring import markdown_table, timed, verdict, watched
 import matchlab as ml
 
 SLOWEST, LARGEST = 2, 4  # the targets: times the peer's time, and times the file's size
+
+
+def export(rng, n=500_000):
+    """As a database writes a table: ids, quoted words, times, numbers and gaps."""
+    columns = {
+        "id": np.arange(n),
+        "name": rng.choice(["Lee, Ada", "Bo", "Cy Young"], n),
+        "seen": pd.Timestamp("2020") + pd.to_timedelta(rng.integers(10**8, size=n), "s"),
+        "gift": np.where(rng.random(n) < 0.1, np.nan, rng.lognormal(3, 1, n).round(2)),
+    }
+    return pd.DataFrame(columns).astype({"seen": "M8[us]"})
+
+
 FILES = {
+    "500,000 rows of words, times and numbers": export,
     "1M rows of 10 decimals, four places": lambda rng: rng.normal(size=(10**6, 10)).round(4),
     "500,000 rows of 10 decimals, all places": lambda rng: rng.normal(size=(500_000, 10)),
     "1M rows of 10 whole numbers": lambda rng: rng.integers(100_000, size=(10**6, 10)),
@@ -28,7 +42,10 @@ def reading():
             table = pd.DataFrame(make(np.random.default_rng(0))).add_prefix("x")
             table.to_csv(path := Path(folder, "plain.csv"), index=False)
             pd.testing.assert_frame_equal(ml.read_table(path), table, check_exact=True)
-            ours, peer = (timed(partial(r, path))[0] for r in (ml.read_table, pd.read_csv))
+            read_csv = partial(
+                pd.read_csv, parse_dates=list(table.select_dtypes("datetime")) or None
+            )
+            ours, peer = (timed(partial(read, path))[0] for read in (ml.read_table, read_csv))
             before, _, peak = watched([sys.executable, __file__, path], every=0.005)
             memory = (peak * 2**30 - int(before)) / (size := path.stat().st_size)
             met = verdict(ours <= SLOWEST * peer and memory <= LARGEST)

@@ -12,11 +12,14 @@ from pathlib import Path
 import psutil
 from audit_rates import audit_rates
 from audit_record import audit_record
+from cluster import cluster
+from commands import MATCHLAB, commands
 from growth import growth
 from interval_coverage import coverage, cross_validation, widths
 from joblib import cpu_count
-from measuring import markdown_table, verdict, watched
+from measuring import markdown_table, watched
 from peers import against_peers, recommenders
+from public_names import public_names
 from reading import reading
 from summaries import SUMMARIES
 from table_models import table_models
@@ -31,8 +34,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 def studies():
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-c", "from matchlab.cli import app; app()", "reproduce"]
-        _, seconds, peak = watched([*command, "--out", out])
+        _, seconds, peak = watched([*MATCHLAB, "reproduce", "--out", out])
         runs = [(study, read_run(Path(out), study.name)) for study in STUDIES]
     rows = [
         [study.title, f"{run.seconds:.0f} s", ", ".join(sorted({c.source for c in run.claims}))]
@@ -40,9 +42,8 @@ def studies():
     ]
     return (
         f"`matchlab reproduce` took {seconds / 60:.1f} minutes, and all its processes together "
-        f"peaked at {peak:.1f} GiB. The target is 10 minutes and 4 GiB: "
-        f"{verdict(seconds < 600 and peak < 4)}. It runs two studies at a time, each on half of the "
-        "cores; a study run alone is quicker than below.\n\n"
+        f"peaked at {peak:.1f} GiB. It runs two notebooks at a time, each on half of the cores. "
+        "A study's time is the sum of its notebooks'.\n\n"
         + markdown_table(["Study", "Time", "Data"], rows)
     )
 
@@ -50,6 +51,9 @@ def studies():
 # Each section's page, and what measures it. On the page it stands between two comments of its name.
 SECTIONS = {
     "peers": ("performance", against_peers),
+    "names": ("performance", public_names),
+    "commands": ("performance", commands),
+    "cluster": ("performance", cluster),
     "recommenders": ("performance", recommenders),
     "reading": ("performance", reading),
     "growth": ("performance", growth),

@@ -43,6 +43,14 @@ def peers(table):
     )
 
 
+def names(table):
+    return (
+        f"On the large input, {targets_met(table)} calls that have a peer are at least twice as "
+        "fast as it. Many give an interval where the peer gives only the figure.\n\n"
+        + folded("Every call, the slowest first", table)
+    )
+
+
 def reading(table):
     return (
         f"`read_table` takes {span(table, 'Ratio')} as long as `read_csv`, and needs "
@@ -90,6 +98,7 @@ def widths(table):
 # The sections that are not listed are short enough to stand as they are.
 SUMMARIES = {
     "peers": peers,
+    "names": names,
     "reading": reading,
     "watching": watching,
     "record": record,

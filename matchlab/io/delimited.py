@@ -90,7 +90,7 @@ _GIBBERISH = re.compile(
 def _detect_encoding(content: bytes) -> str:
     """The encoding of a Unicode or Western file."""
     read = UnicodeDammit(
-        content, user_encodings=[json.detect_encoding(content), "cp1252", "latin1"]
+        content or b"\n", user_encodings=[json.detect_encoding(content), "cp1252", "latin1"]
     )
     encoding = read.original_encoding or "utf-8"
     if not encoding.startswith("utf") and (found := _GIBBERISH.search(str(read.unicode_markup))):
