@@ -469,9 +469,10 @@ function("print|display")(lambda call: Data())
 
 @function("list|tuple|set|iter|tqdm|reversed|deepcopy|DataLoader")
 def _wrap(call: Call) -> Any:
-    first = call.get(0, "dataset") or Items([])
-    copies = call.name in {"list", "tuple", "set"} and isinstance(first, Items)
-    return Items(list(first.keys or first.values)) if copies else first
+    first = call.get(0, "dataset", "iterable")
+    if call.name in {"list", "tuple", "set"} and isinstance(first, Items | None):
+        return Items(list(first.keys or first.values) if first else [])
+    return first
 
 
 @function("dict")
