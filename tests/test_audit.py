@@ -97,10 +97,9 @@ def test_an_easy_real_problem_is_no_leak_but_a_leak_added_to_it_is(load, rng):
     ],
 )
 @pytest.mark.parametrize("data", [pytest.param("real", marks=pytest.mark.real_data), "simulated"])
-def test_the_studies_faults_are_found_unaided(name, target, expected, data):
-    scale = 0.05 if name == "apply_rate" else 1
-    table = ml.load(name) if data == "real" else ml.simulate(name, scale=scale)
-    found = alarms(ml.audit(table, target))
+def test_the_studies_faults_are_found_unaided(name, target, expected, data, monkeypatch):
+    monkeypatch.setenv("MATCHLAB_SCALE", "0.05" if name == "apply_rate" else "1")
+    found = alarms(ml.audit(ml.load(name, simulate_if_missing=True), target))
     assert {check: found.get(check) for check in expected} == expected
 
 

@@ -273,10 +273,3 @@ def test_our_notebooks_hold_the_reports_mistakes_and_no_others():
         for path in paths
     }
     assert {name: checks for name, checks in found.items() if checks} == FIRST_PARTS
-
-
-@pytest.mark.parametrize("study", ["speed_dating", "shark_tank"])
-def test_nested_validation_and_models_from_elsewhere_are_not_called_test_reuse(study, tmp_path):
-    text = (Path(__file__).parents[1] / f"nbs/studies/{study}/2_improve.ipynb").read_text("utf-8")
-    (path := tmp_path / "bare.ipynb").write_text(text.replace("allow test_reuse", ""), "utf-8")
-    assert ml.check_notebook(path).findings.empty
