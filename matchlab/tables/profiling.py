@@ -27,7 +27,7 @@ _REPORT_COLUMNS = [
 ]
 
 
-def _value_counts(present: pd.Series) -> tuple[Any, Integers]:
+def _value_counts(present: pd.Series) -> tuple[Any, Any]:
     """The distinct values in order, and how often each occurs."""
     if present.dtype.kind in "biuf":
         return np.unique_counts(present.to_numpy())
@@ -118,7 +118,7 @@ def _impurities(levels: Integers, labels: Integers) -> dict[str, float]:
     remaining = float(-(weights * np.log2(shares)).sum())
     gain, split = max(_entropy(np.bincount(labels)) - remaining, 0), _entropy(sizes)
     return {
-        "levels": np.count_nonzero(sizes),
+        "levels": int(np.count_nonzero(sizes)),
         "entropy": abs(remaining),
         "gini": float((weights * (1 - shares)).sum()),
         "information_gain": gain,
