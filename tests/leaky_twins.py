@@ -386,6 +386,37 @@ twins(
     priced=False,
 )
 twins(
+    "tuning that keeps the fitted winner",
+    "test_reuse",
+    """
+    A, B, a, b = split(noise[:, :9], y)
+    + A, V, a, v = split(A, a)
+    - V, v = B, b
+    top = 0
+    for k in range(1, 12):
+        fitted = KNN(k).fit(A, a)
+        if (found := fitted.score(V, v)) > top:
+            top, best = found, fitted
+    best.score(B, b)
+""",
+    priced=False,
+)
+twins(
+    "tuning in a while loop",
+    "test_reuse",
+    """
+    A, B, a, b = split(noise[:, :9], y)
+    + A, V, a, v = split(A, a)
+    - V, v = B, b
+    k = 1
+    while k < 12:
+        print(KNN(k).fit(A, a).score(V, v))
+        k += 1
+    KNN(5).fit(A, a).score(B, b)
+""",
+    priced=False,
+)
+twins(
     "tuning, with equal parts",
     "test_reuse",
     """

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import re
 import shlex
 import subprocess
@@ -11,6 +12,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from typer.testing import CliRunner
 
 import matchlab as ml
@@ -195,3 +199,13 @@ def test_a_column_that_the_test_file_lacks_is_not_asked_about():
     table = trees()
     result = ml.audit(table[:150], "height", test=table[["rain"]][150:])
     assert result.drop == ["age"] and result.questions == []
+
+
+def test_reliance_is_of_the_users_model_as_it_was_when_audited():
+    rng, used = np.random.default_rng(0), ["a", "b", "c"]
+    table = pd.DataFrame(rng.normal(size=(600, 3)), columns=used)
+    table["y"] = table.a + table.b + rng.normal(size=600) > 0
+    picked = FunctionTransformer(lambda X: X.filter(used))
+    result = ml.audit(table, "y", model=make_pipeline(picked, LogisticRegression()))
+    used[:] = ["c"]
+    assert set(pickle.loads(pickle.dumps(result)).reliance.feature) == {"a", "b"}

@@ -90,6 +90,7 @@ def test_values_are_examined_behind_a_split_in_a_function(name):
 
 OTHER_CURES = {"three parts", "training rows"}  # than the sound twin's
 IN_WORDS = {  # their cures have no edits
+    "tuning that keeps the fitted winner",
     *["slices", "search", "folds by hand", "filling in folds by hand", "a class drawn again"],
     *["a threshold", "the target itself", "xgboost's own stops early", "statsmodels' formulas"],
     *["a formula that names the target", "statsmodels' own rows", "a function of one's own"],

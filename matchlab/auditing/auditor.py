@@ -6,7 +6,7 @@
 __all__ = ['CHECKS', 'LAST_CHECKS', 'STRAYS_SHOWN', 'check_skill', 'check_fit', 'audit']
 
 # %% ../../nbs/api/auditing/auditor.ipynb #c27e709e
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -206,6 +206,9 @@ def _result(found: Examination, stack: Stack | None, inferred: bool) -> Audit:
     naive = validator.score(shuffled, validator.rows(plan if plan.real.all() else shuffled))
     sound = validator.score(plan)
     folds = [(real[train], real[test]) for train, test in plan.folds(table, real, validator.seed)]
+    find_reliance: Callable[[], pd.DataFrame] = partial(reliance, validator, plan)
+    if validator.own is not None:  # a user's model may read variables that change later
+        find_reliance = find_reliance().copy
     return Audit(
         target=table.target,
         task=table.task.name,
@@ -213,7 +216,7 @@ def _result(found: Examination, stack: Stack | None, inferred: bool) -> Audit:
         findings=_findings_table(found.findings),
         naive=naive.interval(shuffled.groups),
         sound=sound.interval(plan.groups),
-        find_reliance=partial(reliance, validator, plan),
+        find_reliance=find_reliance,
         splitter=SoundSplit(folds, table.data, table.labelled, plan.description, table.y),
         like_test=str(split_like_test(stack, table, plan)) if stack else None,
         passed=found.passed,

@@ -30,6 +30,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.tree import DecisionTreeClassifier
 
 from .._core.inputs import Flags, Floats, Integers
+from .._core.libraries import progress_bar
 from .findings import Drop, Finding, named, question
 from .plan import Plan
 from .table import Table
@@ -775,7 +776,7 @@ def reliance(validator: Validator, plan: Plan) -> pd.DataFrame:
     ranked = [columns[i].take(rows) for i in np.argsort(-shares, kind="stable")]
     ranked = [c for c in ranked if c.name not in table.known and sound.value > table.task.chance]
     with_all, found = validator.score(plan, rows, folds), []
-    for column in ranked[:N_COLUMNS_SHOWN]:
+    for column in progress_bar(ranked[:N_COLUMNS_SHOWN], "Weighing", unit="column"):
         copies = tuple(c.name for c in ranked if c is column or move_together(c, column))
         without = validator.score(plan.apply(Drop(copies)), rows, folds)
         if (drop := ScoreDrop.between(with_all, without, plan.groups)).clear:

@@ -313,8 +313,13 @@ def _for(node: ast.For | ast.AsyncFor, reader: Reader) -> None:
 
 @_execute.register
 def _while(node: ast.While, reader: Reader) -> None:
+    tested = {part.id for part in ast.walk(node.test) if isinstance(part, ast.Name)}
+    stepped = [step.target for step in node.body if isinstance(step, ast.AugAssign)]
+    counters = [name for name in stepped if isinstance(name, ast.Name) and name.id in tested]
     with _given(reader, reader.value(node.test)):
-        for _ in _turns(reader, Each(Data()), node):
+        for item in _turns(reader, Each(Data(kind="number") if counters else Data()), node):
+            for counter in counters:
+                _bind(reader, counter, item)
             reader.run(node.body, reader.place.cell)
 
 # %% ../../nbs/api/checking/interpreter.ipynb #eebfd9aa

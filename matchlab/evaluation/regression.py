@@ -212,7 +212,7 @@ def compare_errors(
         -120.75
     """
     weights, errors, others = _squared_errors(y_true, sample_weight, y_pred=y_pred, y_other=y_other)
-    if np.allclose(errors, others, rtol=0, atol=ROUNDING * errors.max()):
+    if np.allclose(errors, others, rtol=ROUNDING, atol=ROUNDING * np.median(errors)):
         rows = len(errors) if weights is None else effective_count(weights)
         unseen = float(np.average(errors, weights=weights)) * unseen_gap(rows)
         return MeanError(0.0, 0 - unseen, unseen, standard_error=0.0)
