@@ -12,7 +12,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import cycle
 
-from latex2mathml.symbols_parser import SYMBOLS
+from latex2mathml.symbols_parser import parse_symbols
 from PIL import ImageColor
 
 from .assets import Macros, array, quoted
@@ -20,7 +20,7 @@ from .assets import Macros, array, quoted
 # %% ../../nbs/api/rendering/latex.ipynb #b62c2b3d
 _SYMBOLS = {
     name: character
-    for name, code in SYMBOLS.items()
+    for name, code in parse_symbols().items()
     if not unicodedata.category(character := chr(int(code, 16))).startswith(("M", "C", "Z"))
     and re.fullmatch(r"\\(?!over|under|wide)[A-Za-z]+", name)
 }
