@@ -274,3 +274,28 @@ def test_our_notebooks_hold_the_reports_mistakes_and_no_others():
         for path in paths
     }
     assert {name: checks for name, checks in found.items() if checks} == FIRST_PARTS
+
+
+@pytest.mark.parametrize(
+    ("code", "checks"),
+    [
+        (
+            "A, V, a, v = split(A, a)\ntop = 0\nfor k in range(1, 9):\n"
+            "    fitted = KNN(k).fit(A, a)\n    if (found := fitted.score(V, v)) > top:\n"
+            "        top, best = found, fitted\n"
+            "for measure in [f1_score, mean_absolute_error]:\n    measure(b, best.predict(B))",
+            [],
+        ),
+        (
+            "said = [KNN(k).fit(A, a).predict(B) for k in range(1, 9)]\n"
+            "max(f1_score(b, one) for one in said)",
+            ["test_reuse"],
+        ),
+        (
+            "k = 0.5\nwhile k < 99:\n    KNN(p=k).fit(A, a).score(B, b)\n    k = k * 2",
+            ["test_reuse"],
+        ),
+    ],
+)
+def test_a_loop_is_a_sweep_only_if_it_changes_the_model_that_is_scored(code, checks):
+    assert list(read(f"{SETUP}\nA, B, a, b = split(X, y)\n{code}\n").findings.check) == checks

@@ -314,8 +314,11 @@ def _for(node: ast.For | ast.AsyncFor, reader: Reader) -> None:
 @_execute.register
 def _while(node: ast.While, reader: Reader) -> None:
     tested = {part.id for part in ast.walk(node.test) if isinstance(part, ast.Name)}
-    stepped = [step.target for step in node.body if isinstance(step, ast.AugAssign)]
-    counters = [name for name in stepped if isinstance(name, ast.Name) and name.id in tested]
+    names = (part for part in ast.walk(node) if isinstance(part, ast.Name) and part.id in tested)
+    stored = (name for name in names if isinstance(name.ctx, ast.Store))
+    counters = [
+        name for name in stored if type(constant_of(reader.scope.get(name.id))) in (int, float)
+    ]
     with _given(reader, reader.value(node.test)):
         for item in _turns(reader, Each(Data(kind="number") if counters else Data()), node):
             for counter in counters:

@@ -249,8 +249,9 @@ def _sweeps(score: Score) -> list[Event]:
     cut_offs = score.predicted.marks_of("loop") if score.predicted.marks_of("labels") else []
     loops = {loop for loop in cut_offs if loop.details["of_numbers"]}
     loops.update(score.fit.details.get("settings", ()))
-    if not score.call.loops:  # only the winner is scored after the loop
-        return []
+    varying = {*score.fit.call.loops, *score.predicted.marks_of("loop")}
+    if not any(loop in varying or loop.details["of_models"] for loop in score.call.loops):
+        return []  # one model is scored, such as the winner after its loop
     around = score.fit.call.loops + score.call.loops
     return [loop for loop in around if loop in loops and not _only_seeds(score.model, loop)]
 

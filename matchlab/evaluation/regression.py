@@ -212,7 +212,10 @@ def compare_errors(
         -120.75
     """
     weights, errors, others = _squared_errors(y_true, sample_weight, y_pred=y_pred, y_other=y_other)
-    if np.allclose(errors, others, rtol=ROUNDING, atol=ROUNDING * np.median(errors)):
+    size = np.nanmax(
+        np.abs(np.asarray(y_true, dtype=float))
+    )  # a prediction is rounded at this size
+    if np.allclose(np.sqrt(errors), np.sqrt(others), rtol=ROUNDING, atol=ROUNDING * size):
         rows = len(errors) if weights is None else effective_count(weights)
         unseen = float(np.average(errors, weights=weights)) * unseen_gap(rows)
         return MeanError(0.0, 0 - unseen, unseen, standard_error=0.0)
